@@ -1,0 +1,152 @@
+// Package openapifield describes Go types by their generated OpenAPI definitions.
+//
+// A definition is converted on first use, once. A field that has been handed
+// out is never changed.
+package openapifield
+
+import (
+	"path"
+	"strings"
+	"sync"
+
+	"k8s.io/kube-openapi/pkg/common"
+	"k8s.io/kube-openapi/pkg/validation/spec"
+
+	"github.com/crd-ls/crd-ls/schema"
+)
+
+// A Set converts the definitions of one generated package. It is safe for concurrent use.
+type Set struct {
+	load func(common.ReferenceCallback) map[string]common.OpenAPIDefinition
+
+	mu          sync.Mutex
+	definitions map[string]common.OpenAPIDefinition
+	fields      map[string]*schema.Field
+	// pending completes references once their targets are whole: definitions may be cyclic.
+	pending []func()
+}
+
+// New returns the set of a GetOpenAPIDefinitions function, which it does not call yet.
+func New(load func(common.ReferenceCallback) map[string]common.OpenAPIDefinition) *Set {
+	return &Set{load: load, fields: map[string]*schema.Field{}}
+}
+
+// Field describes a definition such as io.k8s.api.core.v1.Pod. It is nil if there is none.
+func (s *Set) Field(definitionName string) *schema.Field {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.definitions == nil {
+		s.definitions = s.load(func(name string) spec.Ref { return spec.MustCreateRef(name) })
+	}
+	f := s.definition(definitionName)
+	for _, complete := range s.pending {
+		complete()
+	}
+	s.pending = nil
+	return f
+}
+
+func (s *Set) definition(name string) *schema.Field {
+	if f, ok := s.fields[name]; ok {
+		return f
+	}
+	definition, ok := s.definitions[name]
+	if !ok {
+		return special(name)
+	}
+	f := new(schema.Field)
+	s.fields[name] = f
+	if known := special(name); known != nil {
+		*f = *known
+	} else {
+		*f = *s.convert(&definition.Schema)
+	}
+	return f
+}
+
+// special describes the types whose JSON form their definition does not give.
+func special(name string) *schema.Field {
+	switch path.Ext(name) {
+	case ".Quantity":
+		return &schema.Field{Types: []string{"string", "number"}, Format: "quantity"}
+	case ".IntOrString":
+		return &schema.Field{Types: []string{"integer", "string"}}
+	case ".RawExtension", ".JSON", ".FieldsV1":
+		return &schema.Field{Open: true}
+	}
+	return nil
+}
+
+func (s *Set) convert(in *spec.Schema) *schema.Field {
+	if in == nil {
+		return nil
+	}
+	if name := in.Ref.String(); name != "" {
+		return s.reference(name, in)
+	}
+	f := &schema.Field{
+		Types:       in.Type,
+		Format:      in.Format,
+		Description: in.Description,
+		Deprecated:  schema.SaysDeprecated(in.Description),
+		Required:    in.Required,
+		Enum:        in.Enum,
+		Default:     meaningful(in.Default),
+	}
+	if keys, ok := in.Extensions["x-kubernetes-list-map-keys"].([]any); ok {
+		for _, key := range keys {
+			if key, ok := key.(string); ok {
+				f.ListKeys = append(f.ListKeys, key)
+			}
+		}
+	}
+	if len(in.Properties) > 0 {
+		f.Properties = make(map[string]*schema.Field, len(in.Properties))
+		for name, property := range in.Properties {
+			f.Properties[name] = s.convert(&property)
+		}
+	}
+	if in.Items != nil {
+		f.Items = s.convert(in.Items.Schema)
+	}
+	if in.AdditionalProperties != nil {
+		f.Values = s.convert(in.AdditionalProperties.Schema)
+	}
+	return f
+}
+
+// reference is the named definition with the referring field's own words.
+func (s *Set) reference(name string, in *spec.Schema) *schema.Field {
+	target := s.definition(name)
+	if target == nil {
+		return &schema.Field{Description: in.Description, Open: true}
+	}
+	if strings.TrimSpace(in.Description) == "" {
+		return target
+	}
+	f := new(schema.Field)
+	s.pending = append(s.pending, func() {
+		*f = *target
+		f.Description, f.Deprecated = in.Description, schema.SaysDeprecated(in.Description)
+		f.Default = meaningful(in.Default)
+	})
+	return f
+}
+
+// meaningful drops the zero values that the generator gives as defaults of
+// every field that is no pointer, required ones too.
+func meaningful(value any) any {
+	switch value := value.(type) {
+	case map[string]any:
+		if len(value) == 0 {
+			return nil
+		}
+	case int:
+		return meaningful(int64(value))
+	case string, bool, int64, float64:
+		if value == "" || value == false || value == int64(0) || value == 0.0 {
+			return nil
+		}
+	}
+	return value
+}

@@ -1,0 +1,32 @@
+package verdict
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/crd-ls/crd-ls/schema"
+)
+
+var examplesAndRegexp = regexp.MustCompile(` \((?:e\.g\. .*?)?regex used for validation is '.*?'\)`)
+
+// Tidy makes one short line of the server's explanation.
+func Tidy(detail string) string {
+	detail = strings.Join(strings.Fields(detail), " ")
+	return schema.Shorten(examplesAndRegexp.ReplaceAllString(detail, ""), 300)
+}
+
+// Either lists alternatives: "a, b or c".
+func Either(choices []string) string {
+	last := len(choices) - 1
+	if last < 1 {
+		return strings.Join(choices, "")
+	}
+	return strings.Join(choices[:last], ", ") + " or " + choices[last]
+}
+
+func join(headline, detail string) string {
+	if detail == "" {
+		return headline
+	}
+	return headline + ": " + detail
+}
