@@ -16,6 +16,8 @@ type Kind struct {
 	// Validate says all that the cluster would say about creating the object,
 	// which it leaves unchanged.
 	Validate func(object Object, kinds Resolver) []Problem
+	// Stored returns a pruned and defaulted copy of an object. Only kinds that a CRD serves have it.
+	Stored func(object Object) Object
 
 	// Definition is the CRD that serves the kind. Built-in kinds have none.
 	Definition *Definition

@@ -1,0 +1,146 @@
+package crd
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"strconv"
+	"strings"
+
+	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apiextensions-apiserver/pkg/registry/customresourcedefinition"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/crd-ls/crd-ls/schema"
+	"github.com/crd-ls/crd-ls/schema/internal/verdict"
+)
+
+// faults returns the server's objections to creating a defaulted CRD, as paths in its v1 form.
+func faults(crd *schema.CRD) []schema.Problem {
+	var errs field.ErrorList
+	var warnings []string
+	if err := schema.Guard(func() { errs, warnings = create(crd) }); err != nil {
+		return afterPanic(crd, err)
+	}
+	if len(errs) == 0 && len(warnings) == 0 {
+		return nil
+	}
+	var object schema.Object
+	encoded, err := json.Marshal(crd)
+	if err == nil {
+		err = utiljson.Unmarshal(encoded, &object)
+	}
+	if err != nil {
+		return []schema.Problem{notChecked(schema.CodeInternalError, err)}
+	}
+	slices.SortStableFunc(errs, func(a, b *field.Error) int { return strings.Compare(a.Field, b.Field) })
+	var problems []schema.Problem
+	reported := pathSet{}
+	for _, err := range errs {
+		if isRepercussion(crd, err, errs) {
+			continue
+		}
+		for _, p := range describeFault(object, verdict.Path(object, externalPath(err.Field)), err) {
+			// Several checks often refuse one value; the first says enough.
+			if !reported.has(p.Path) {
+				reported.add(p.Path)
+				problems = append(problems, p)
+			}
+		}
+	}
+	slices.Sort(warnings)
+	for _, text := range slices.Compact(warnings) {
+		problems = append(problems, placeWarning(object, text)...)
+	}
+	return problems
+}
+
+func create(crd *schema.CRD) (field.ErrorList, []string) {
+	internal := new(apiextensions.CustomResourceDefinition)
+	if err := apiextensionsv1.Convert_v1_CustomResourceDefinition_To_apiextensions_CustomResourceDefinition(crd.DeepCopy(), internal, nil); err != nil {
+		return field.ErrorList{field.Invalid(field.NewPath("spec"), nil, err.Error())}, nil
+	}
+	internal.Namespace, internal.ManagedFields = "", nil
+	ctx, strategy := context.Background(), customresourcedefinition.NewStrategy(nil)
+	strategy.PrepareForCreate(ctx, internal)
+	return strategy.Validate(ctx, internal), strategy.WarningsOnCreate(ctx, internal)
+}
+
+// afterPanic covers the one known way to make validation panic, which the real
+// server shares: selectableFields in a version that has no schema.
+func afterPanic(crd *schema.CRD, cause error) []schema.Problem {
+	for i, version := range crd.Spec.Versions {
+		if version.Schema == nil || version.Schema.OpenAPIV3Schema == nil {
+			return []schema.Problem{schema.MissingField(schema.Path{"spec", "versions", i, "schema", "openAPIV3Schema"})}
+		}
+	}
+	return []schema.Problem{notChecked(schema.CodeInternalError, cause)}
+}
+
+// externalPaths translates prefixes of the internal type's paths. That type
+// lifts what all versions have in common to the top of the spec.
+var externalPaths = [][2]string{
+	{"spec.validation", "spec.versions[0].schema"},
+	{"spec.subresources", "spec.versions[0].subresources"},
+	{"spec.additionalPrinterColumns", "spec.versions[0].additionalPrinterColumns"},
+	{"spec.selectableFields", "spec.versions[0].selectableFields"},
+	{"spec.conversion.webhookClientConfig", "spec.conversion.webhook.clientConfig"},
+	{"spec.conversion.conversionReviewVersions", "spec.conversion.webhook.conversionReviewVersions"},
+}
+
+func externalPath(path string) string {
+	for _, pair := range externalPaths {
+		if rest, ok := strings.CutPrefix(path, pair[0]); ok {
+			path = pair[1] + rest
+		}
+	}
+	if column, ok := strings.CutSuffix(path, "].JSONPath"); ok {
+		return column + "].jsonPath"
+	}
+	return path
+}
+
+// isRepercussion reports whether an error only repeats another, most often in
+// a field that the server filled in from the faulty one.
+func isRepercussion(crd *schema.CRD, err *field.Error, all field.ErrorList) bool {
+	faulty := func(prefix string) bool {
+		return slices.ContainsFunc(all, func(other *field.Error) bool { return strings.HasPrefix(other.Field, prefix) })
+	}
+	names := crd.Spec.Names
+	switch err.Field {
+	case "spec.version", "status.storedVersions":
+		return faulty("spec.versions")
+	case "spec.names.singular":
+		return faulty("spec.names.kind") && names.Singular == strings.ToLower(names.Kind)
+	case "spec.names.listKind":
+		return faulty("spec.names.kind") && (names.ListKind == "" || names.ListKind == names.Kind+"List")
+	case "metadata.name":
+		return crd.Name != "" && crd.Name != names.Plural+"."+crd.Spec.Group && (faulty("spec.names.plural") || faulty("spec.group"))
+	case "spec.conversion.conversionReviewVersions":
+		return crd.Spec.Conversion.Webhook == nil && faulty("spec.conversion.webhookClientConfig")
+	}
+	// The rules that cost most have errors of their own.
+	return strings.Contains(err.Detail, "cost total for entire OpenAPIv3 schema exceeds budget") &&
+		slices.ContainsFunc(all, func(other *field.Error) bool { return strings.HasPrefix(other.Detail, contributedToCost) })
+}
+
+func placeWarning(object schema.Object, text string) []schema.Problem {
+	quoted, ok := strings.CutPrefix(text, "unrecognized format ")
+	if !ok {
+		return []schema.Problem{verdict.Warning(object, externalPath(text))}
+	}
+	format, _ := strconv.Unquote(quoted) // upstream quoted it
+	var problems []schema.Problem
+	schema.Walk(object, func(at schema.Path, value any) {
+		if inSchema(at) && at.Key() == "format" && value == format {
+			problems = append(problems, schema.Warningf(schema.CodeServerWarning, at, "the API server does not know the format %s and will not check it", quoted))
+		}
+	})
+	return problems
+}
+
+func inSchema(at schema.Path) bool {
+	return at.HasPrefix("spec", "versions", schema.Any, "schema", "openAPIV3Schema")
+}

@@ -1,0 +1,162 @@
+package crd
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/crd-ls/crd-ls/schema"
+	"github.com/crd-ls/crd-ls/schema/internal/verdict"
+)
+
+const contributedToCost = "contributed to estimated rule cost total"
+
+var preserveUnknownFields = schema.Path{"spec", "preserveUnknownFields"}
+
+// describeFault words one objection to a CRD, and moves it to the token at fault.
+func describeFault(crd schema.Object, at schema.Path, err *field.Error) []schema.Problem {
+	switch {
+	case at.Equal(preserveUnknownFields):
+		return []schema.Problem{schema.Errorf(schema.CodeInvalidValue, at,
+			"preserveUnknownFields cannot be true in apiextensions.k8s.io/v1; set it to false, and put x-kubernetes-preserve-unknown-fields: true in the schema where unknown fields must be kept")}
+	case at.Equal(schema.Path{"spec", "versions"}):
+		return []schema.Problem{versionsFault(crd, at, err)}
+	case at.Equal(schema.Path{"metadata", "name"}) && strings.Contains(err.Detail, "spec.names.plural"):
+		want := schema.Get[string](crd, "spec", "names", "plural") + "." + schema.Get[string](crd, "spec", "group")
+		problem := schema.Errorf(schema.CodeInvalidValue, at, "the name must be the plural and the group: %q", want)
+		problem.Suggestion = want
+		return []schema.Problem{problem}
+	case !inSchema(at):
+		return []schema.Problem{verdict.Problem(crd, at, err)}
+	}
+	if problems := notAllowedAtRoot(crd, at, err); problems != nil {
+		return problems
+	}
+	if at.Parent().Parent().Key() == "x-kubernetes-validations" && (at.Key() == "rule" || at.Key() == "messageExpression") && err.Type != field.ErrorTypeRequired {
+		return []schema.Problem{expressionFault(at, schema.Get[string](crd, at...), err.Detail)}
+	}
+	problem := keywordFault(crd, at, err)
+	problem.Code = schema.CodeInvalidSchema
+	return []schema.Problem{problem}
+}
+
+// versionsFault blames the second of two versions that clash.
+func versionsFault(crd schema.Object, at schema.Path, err *field.Error) schema.Problem {
+	var names []string
+	storage := ""
+	for i, version := range schema.Get[[]any](crd, at...) {
+		name := schema.Get[string](version, "name")
+		if strings.Contains(err.Detail, "unique version names") && slices.Contains(names, name) {
+			return schema.Errorf(schema.CodeDuplicateValue, at.Child(i, "name"), "duplicate version %q", name)
+		}
+		names = append(names, name)
+		if strings.Contains(err.Detail, "storage version") && schema.Get[bool](version, "storage") {
+			if storage != "" {
+				return schema.Errorf(schema.CodeInvalidValue, at.Child(i, "storage"), "only one version can be the storage version, and %s already is", storage)
+			}
+			storage = name
+		}
+	}
+	return schema.Errorf(schema.CodeInvalidValue, at, "versions %s", verdict.Tidy(err.Detail)).AtKey()
+}
+
+var allowedAtRoot = regexp.MustCompile(`^only \[(.*)\] fields are allowed at the root`)
+
+// notAllowedAtRoot finds the keywords that the server describes only by listing all others.
+func notAllowedAtRoot(crd schema.Object, at schema.Path, err *field.Error) []schema.Problem {
+	match := allowedAtRoot.FindStringSubmatch(err.Detail)
+	if match == nil {
+		return nil
+	}
+	var problems []schema.Problem
+	for _, key := range schema.SortedKeys(schema.Get[schema.Object](crd, at...)) {
+		if !slices.Contains(strings.Fields(match[1]), jsonFields(schemaType)[key].Name) {
+			problems = append(problems, schema.Errorf(schema.CodeInvalidSchema, at.Child(key),
+				"%s is not allowed at the root of a schema that has the status subresource", key).AtKey())
+		}
+	}
+	return problems
+}
+
+var schemaRoot = regexp.MustCompile(`spec\.(validation|versions\[\d+\]\.schema)\.openAPIV3Schema\.?`)
+
+func keywordFault(crd schema.Object, at schema.Path, err *field.Error) schema.Problem {
+	// "in body" marks a default that fails its own schema.
+	if _, failure, ok := strings.Cut(err.Detail, " in body "); ok {
+		value, _ := at.Find(crd)
+		if match := wantedType.FindStringSubmatch(failure); match != nil {
+			want := strings.Split(match[1], ",")
+			if slices.Contains(Keywords().Child("type").Enum, any(want[0])) {
+				return schema.WrongType(at, value, want...)
+			}
+		}
+		return invalid(crd, at, requirement(err.Detail))
+	}
+	reworded := *err
+	reworded.Detail = schemaRoot.ReplaceAllString(err.Detail, "")
+	switch {
+	case strings.HasSuffix(err.Detail, " to be structural") && err.Type == field.ErrorTypeForbidden:
+		reworded.Detail = "inside allOf, anyOf, oneOf and not, a schema may only add constraints"
+	case at.Key() == "type" && strings.HasPrefix(err.Detail, "must not be empty"):
+		return schema.Errorf(schema.CodeInvalidSchema, at, "the schema of %s needs a type", schema.Subject(at.Parent()))
+	case at.Key() == "uniqueItems":
+		reworded.Detail = "use x-kubernetes-list-type: set"
+	}
+	return verdict.Problem(crd, at, &reworded)
+}
+
+var (
+	compileError = regexp.MustCompile(`ERROR: <input>:(-?\d+):(\d+): (.*)`)
+	namedInError = regexp.MustCompile(`^(?:undefined field|undeclared reference to) '(\w+)'`)
+	celToken     = regexp.MustCompile(`^(\w+|'[^']*'|"[^"]*"|[=!<>&|]+|.)`)
+)
+
+// expressionFault words an objection to a CEL expression, on the token that the compiler names.
+func expressionFault(at schema.Path, source, detail string) schema.Problem {
+	fault := func(format string, args ...any) schema.Problem {
+		return schema.Errorf(schema.CodeInvalidExpression, at, format, args...)
+	}
+	const advice = "set maxItems, maxProperties and maxLength on what it reads and on the lists around it, or simplify it"
+	if strings.HasPrefix(detail, contributedToCost) {
+		return fault("the rules of this schema together exceed the cost budget, and this is among the dearest; %s", advice)
+	}
+	if excess, _, ok := strings.Cut(detail, " (try "); ok {
+		return fault("%s; %s", excess, advice)
+	}
+	match := compileError.FindStringSubmatch(detail)
+	if match == nil {
+		return fault("invalid %s: %s", at.Key(), verdict.Tidy(schemaRoot.ReplaceAllString(detail, "")))
+	}
+	problem := fault("%s does not compile: %s", at.Key(), schema.Shorten(strings.TrimSuffix(match[3], " (in container '')"), 160))
+	line, _ := strconv.Atoi(match[1])
+	column, _ := strconv.Atoi(match[2])
+	start := offsetOf(source, line, column)
+	if named := namedInError.FindStringSubmatch(match[3]); named != nil {
+		// The compiler points at the dot before a field, and at the bracket after a function.
+		if strings.HasSuffix(source[:start], named[1]) && !strings.HasPrefix(source[start:], ".") {
+			return problem.In(start-len(named[1]), start)
+		}
+		start += max(strings.Index(source[start:], named[1]), 0)
+	}
+	if token := celToken.FindString(source[start:]); token != "" {
+		return problem.In(start, start+len(token))
+	}
+	return problem
+}
+
+// offsetOf converts a line and a column of characters, both from 1, to bytes.
+func offsetOf(source string, line, column int) int {
+	l, c := 1, 1
+	for offset, r := range source {
+		if l == line && c == column {
+			return offset
+		}
+		if c++; r == '\n' {
+			l, c = l+1, 1
+		}
+	}
+	return len(source)
+}

@@ -1,0 +1,74 @@
+package crd
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	celconfig "k8s.io/apiserver/pkg/apis/cel"
+
+	"github.com/crd-ls/crd-ls/schema"
+	"github.com/crd-ls/crd-ls/schema/internal/verdict"
+)
+
+// failedRules evaluates the x-kubernetes-validations within the server's cost
+// budget. The server runs none on an object with other faults; here only those
+// that can see a faulty value are held back.
+func (v *validator) failedRules(ctx context.Context, stored schema.Object, others []schema.Problem) []schema.Problem {
+	rules := v.rules()
+	if rules == nil {
+		return nil
+	}
+	var errs field.ErrorList
+	err := schema.Guard(func() {
+		errs, _ = rules.Validate(ctx, nil, v.structural, stored, nil, celconfig.RuntimeCELCostBudget)
+	})
+	if err != nil && len(others) == 0 {
+		return []schema.Problem{notChecked(schema.CodeInternalError, err)}
+	}
+	tainted := pathSet{}
+	for _, other := range others {
+		for end := range len(other.Path) + 1 {
+			tainted.add(other.Path[:end])
+		}
+	}
+	var problems []schema.Problem
+	for _, err := range errs {
+		if at := verdict.Path(stored, err.Field); !tainted.has(at) {
+			problems = append(problems, ruleFailed(stored, at, ruleMessage(at, err)))
+		}
+	}
+	return problems
+}
+
+// ruleFailed blames a scalar itself, and the key of anything larger.
+func ruleFailed(object schema.Object, at schema.Path, message string) schema.Problem {
+	problem := schema.Errorf(schema.CodeRuleFailed, at, "%s", message)
+	switch value, _ := at.Find(object); value.(type) {
+	case map[string]any, []any:
+		problem.OnKey = at.Key() != ""
+	}
+	return problem
+}
+
+var evaluationError = regexp.MustCompile(`^(.*?) evaluating rule: (.*)$`)
+
+func ruleMessage(at schema.Path, err *field.Error) string {
+	detail := verdict.Tidy(err.Detail)
+	if detail == "" { // upstream drops the message of a rule whose reason is FieldValueDuplicate
+		return schema.Subject(at) + " has a duplicate value"
+	}
+	if rule, ok := strings.CutPrefix(detail, "failed rule: "); ok {
+		return fmt.Sprintf("%s must satisfy the rule %s", schema.Subject(at), rule)
+	}
+	match := evaluationError.FindStringSubmatch(detail)
+	if match == nil {
+		return detail
+	}
+	if key, ok := strings.CutPrefix(match[1], "no such key: "); ok {
+		return fmt.Sprintf("%s (the rule reads %q, which is not set)", match[2], key)
+	}
+	return fmt.Sprintf("%s (the rule cannot be evaluated: %s)", match[2], match[1])
+}

@@ -1,0 +1,230 @@
+package crd
+
+import (
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/apiserver/pkg/cel/environment"
+	openapierrors "k8s.io/kube-openapi/pkg/validation/errors"
+	"k8s.io/kube-openapi/pkg/validation/spec"
+
+	"github.com/crd-ls/crd-ls/schema"
+	"github.com/crd-ls/crd-ls/schema/internal/verdict"
+)
+
+// A valueValidator checks the OpenAPI keywords of a schema.
+type valueValidator struct {
+	root *spec.Schema
+	full validation.SchemaValidator
+	// plain is full without anyOf, oneOf and not. Upstream mixes the errors of
+	// a failed alternative with the rest; asking both tells them apart.
+	plain func() validation.SchemaValidator
+}
+
+func newValueValidator(props *apiextensions.JSONSchemaProps) (*valueValidator, error) {
+	full, root, err := validation.NewSchemaValidator(props)
+	if err != nil {
+		return nil, err
+	}
+	plain := sync.OnceValue(func() validation.SchemaValidator {
+		stripFormats := validation.StripUnsupportedFormatsPostProcessorForVersion(environment.DefaultCompatibilityVersion())
+		converted := new(spec.Schema)
+		if err := validation.ConvertJSONSchemaPropsWithPostProcess(props, converted, func(s *spec.Schema) error {
+			s.AnyOf, s.OneOf, s.Not = nil, nil, nil
+			return stripFormats(s)
+		}); err != nil {
+			return full
+		}
+		return validation.NewSchemaValidatorFromOpenAPI(converted)
+	})
+	return &valueValidator{root: root, full: full, plain: plain}, nil
+}
+
+func (v *valueValidator) validate(object schema.Object) []schema.Problem {
+	all := v.full.Validate(object).Errors
+	if len(all) == 0 {
+		return nil
+	}
+	var problems []schema.Problem
+	if slices.ContainsFunc(all, isChoice) {
+		problems = v.describeAll(object, v.plain().Validate(object).Errors)
+		problems = append(problems, v.failedChoices(object, all, problems)...)
+	} else {
+		problems = v.describeAll(object, all)
+	}
+	// A value of the wrong type needs no word about its enum or bounds.
+	illTyped := pathSet{}
+	for _, p := range problems {
+		if p.Code == schema.CodeWrongType {
+			illTyped.add(p.Path)
+		}
+	}
+	return slices.DeleteFunc(problems, func(p schema.Problem) bool {
+		return p.Code != schema.CodeWrongType && illTyped.covers(p.Path)
+	})
+}
+
+var (
+	outOfRange = regexp.MustCompile(`^(.*) value must be of type (\w+) (?:with format (\S+)|\(default format\)) in (.*)$`)
+	quotedLead = regexp.MustCompile(`^("(?:[^"\\]|\\.)*") (.*)$`)
+)
+
+func (v *valueValidator) describeAll(object schema.Object, errs []error) []schema.Problem {
+	var problems []schema.Problem
+	for _, err := range errs {
+		if failure := new(openapierrors.Validation); errors.As(err, &failure) {
+			problems = append(problems, v.describe(object, failure))
+		} else if match := outOfRange.FindStringSubmatch(err.Error()); match != nil {
+			if emulates(36) { // earlier servers ignore the formats of numbers
+				problems = append(problems, rangeProblem(object, match))
+			}
+		} else if at, text := leadingPath(object, err); !isChoice(err) && !strings.Contains(text, "(allOf)") {
+			problems = append(problems, invalid(object, at, text))
+		}
+	}
+	return problems
+}
+
+func rangeProblem(object schema.Object, match []string) schema.Problem {
+	what, typ, format, at := match[1], match[2], match[3], verdict.Path(object, match[4])
+	if format != "" {
+		typ = format
+	}
+	if what != "Checked" {
+		return invalid(object, at, "the schema's "+strings.ToLower(what)+" does not fit in "+typ+", so no value passes")
+	}
+	return invalid(object, at, "must fit in "+typ)
+}
+
+func (v *valueValidator) describe(object schema.Object, err *openapierrors.Validation) schema.Problem {
+	at := verdict.Path(object, strings.TrimPrefix(err.Name, "."))
+	value, _ := at.Find(object)
+	switch err.Code() {
+	case openapierrors.RequiredFailCode:
+		return schema.MissingField(at)
+	case openapierrors.EnumFailCode:
+		return notInEnum(object, at, err.Values)
+	case openapierrors.InvalidTypeCode:
+		if nodes := schemasAt(v.root, at); len(nodes) > 0 && !(&schema.Field{Types: nodes[0].Type}).Fits(value) {
+			return schema.WrongType(at, value, nodes[0].Type...)
+		}
+	case openapierrors.UnallowedPropertyCode:
+		if key, ok := err.Value.(string); ok {
+			return schema.UnknownField(nil, object, at.Child(key))
+		}
+	}
+	return invalid(object, at, requirement(err.Error()))
+}
+
+func notInEnum(object schema.Object, at schema.Path, enum []any) schema.Problem {
+	value, _ := at.Find(object)
+	var texts, spelt []string
+	for _, allowed := range enum {
+		if text, ok := allowed.(string); ok {
+			texts = append(texts, text)
+		}
+		spelt = append(spelt, schema.Quote(allowed))
+	}
+	if _, isText := value.(string); isText && len(texts) == len(enum) {
+		return verdict.Problem(object, at, field.NotSupported(nil, value, texts))
+	}
+	return schema.Errorf(schema.CodeInvalidValue, at, "unsupported %s %s; use %s",
+		schema.Subject(at), schema.Quote(value), schema.Shorten(verdict.Either(spelt), 200))
+}
+
+// invalid says what is required of the value at a path.
+func invalid(object schema.Object, at schema.Path, requirement string) schema.Problem {
+	value, _ := at.Find(object)
+	switch value.(type) {
+	case map[string]any, []any:
+		problem := schema.Errorf(schema.CodeInvalidValue, at, "%s %s", schema.Subject(at), requirement)
+		problem.OnKey = at.Key() != ""
+		return problem
+	}
+	return schema.Errorf(schema.CodeInvalidValue, at, "invalid %s %s: %s", schema.Subject(at), schema.Quote(value), requirement)
+}
+
+var (
+	wantedType = regexp.MustCompile(`^must be of type ([^\s:]+)`)
+	plainWords = strings.NewReplacer("greater than or equal to", "at least", "less than or equal to", "at most",
+		"chars long", "characters long", " 1 items", " 1 item", " 1 properties", " 1 entry", "properties", "entries")
+)
+
+// requirement rewords kube-openapi's "PATH in body should …".
+func requirement(message string) string {
+	if _, rest, ok := strings.Cut(message, " in body "); ok {
+		message = rest
+	}
+	if pattern, ok := strings.CutPrefix(message, "should match "); ok {
+		return "must match " + schema.Shorten(pattern, 160)
+	}
+	if match := wantedType.FindStringSubmatch(message); match != nil {
+		return "must be " + formatInWords(match[1])
+	}
+	return plainWords.Replace(strings.Replace(message, "should ", "must ", 1))
+}
+
+var formatExamples = map[string]string{
+	"byte":      "base64",
+	"cidr":      "a CIDR range such as 10.0.0.0/8",
+	"date":      "a date such as 2025-03-01",
+	"date-time": "a date and time such as 2025-03-01T10:00:00Z",
+	"datetime":  "a date and time such as 2025-03-01T10:00:00Z",
+	"duration":  "a duration such as 1h30m",
+	"email":     "an email address",
+	"ipv4":      "an IPv4 address",
+	"ipv6":      "an IPv6 address",
+	"uri":       "a URI with a scheme, or an absolute path",
+}
+
+func formatInWords(format string) string {
+	if words, ok := formatExamples[format]; ok {
+		return words
+	}
+	return "a valid " + format
+}
+
+// schemasAt returns the schemas that hold for the value at a path whichever
+// alternatives are taken. The structural one comes first.
+func schemasAt(root *spec.Schema, at schema.Path) []*spec.Schema {
+	nodes := withAllOf(nil, root)
+	for _, step := range at {
+		var children []*spec.Schema
+		for _, node := range nodes {
+			children = withAllOf(children, childSchema(node, step))
+		}
+		nodes = children
+	}
+	return nodes
+}
+
+func withAllOf(nodes []*spec.Schema, s *spec.Schema) []*spec.Schema {
+	if s == nil {
+		return nodes
+	}
+	nodes = append(nodes, s)
+	for i := range s.AllOf {
+		nodes = withAllOf(nodes, &s.AllOf[i])
+	}
+	return nodes
+}
+
+func childSchema(s *spec.Schema, step any) *spec.Schema {
+	key, isKey := step.(string)
+	if property, ok := s.Properties[key]; ok && isKey {
+		return &property
+	}
+	switch {
+	case isKey && s.AdditionalProperties != nil:
+		return s.AdditionalProperties.Schema
+	case !isKey && s.Items != nil:
+		return s.Items.Schema
+	}
+	return nil
+}
