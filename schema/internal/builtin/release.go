@@ -1,0 +1,76 @@
+package builtin
+
+import (
+	"slices"
+	"sync"
+
+	"k8s.io/kube-openapi/pkg/common"
+	"k8s.io/kube-openapi/pkg/validation/spec"
+	"k8s.io/kubernetes/pkg/generated/openapi"
+
+	"github.com/crd-ls/crd-ls/schema/internal/builtin/facts"
+	"github.com/crd-ls/crd-ls/schema/internal/openapifield"
+)
+
+// A release knows how its fields differ from those of the linked Go types.
+type release struct {
+	minor int
+	// fields describes the definitions as this release has them.
+	fields *openapifield.Set
+	// differing has the fields that some releases lack, by name.
+	differing func() map[string][]facts.Member
+}
+
+func newRelease(minor int) *release {
+	r := &release{minor: minor}
+	r.fields = openapifield.New(r.definitions)
+	r.differing = sync.OnceValue(func() map[string][]facts.Member {
+		byName := map[string][]facts.Member{}
+		for _, m := range facts.Members {
+			if m.Value == "" && (!r.has(m) || m.Last < facts.Newest) {
+				byName[m.Field] = append(byName[m.Field], m)
+			}
+		}
+		return byName
+	})
+	return r
+}
+
+func (r *release) has(m facts.Member) bool { return m.First <= r.minor && r.minor <= m.Last }
+
+// member returns what is known of a field on which this release and the Go types may disagree.
+func (r *release) member(definition, field string) (facts.Member, bool) {
+	for _, m := range r.differing()[field] {
+		if m.Definition == definition {
+			return m, true
+		}
+	}
+	return facts.Member{}, false
+}
+
+func (r *release) definitions(ref common.ReferenceCallback) map[string]common.OpenAPIDefinition {
+	all := openapi.GetOpenAPIDefinitions(ref)
+	for _, m := range facts.Members {
+		properties := all[m.Definition].Schema.Properties
+		property, linked := properties[m.Field]
+		switch {
+		case properties == nil:
+		case m.Value == "" && !r.has(m):
+			delete(properties, m.Field)
+		case m.Value == "" && !linked:
+			properties[m.Field] = spec.Schema{}
+		case !r.has(m) && linked:
+			enum := &property.Enum
+			if property.Items != nil {
+				enum = &property.Items.Schema.Enum
+			}
+			*enum = slices.DeleteFunc(*enum, func(value any) bool { return value == m.Value })
+			properties[m.Field] = property
+		}
+	}
+	for name, definition := range all {
+		definition.Schema.Required = mustWrite(name, &definition.Schema)
+		all[name] = definition
+	}
+	return all
+}
