@@ -3,7 +3,6 @@ package crd
 import (
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -108,12 +107,6 @@ func keywordFault(crd schema.Object, at schema.Path, err *field.Error) schema.Pr
 	return verdict.Problem(crd, at, &reworded)
 }
 
-var (
-	compileError = regexp.MustCompile(`ERROR: <input>:(-?\d+):(\d+): (.*)`)
-	namedInError = regexp.MustCompile(`^(?:undefined field|undeclared reference to) '(\w+)'`)
-	celToken     = regexp.MustCompile(`^(\w+|'[^']*'|"[^"]*"|[=!<>&|]+|.)`)
-)
-
 // expressionFault words an objection to a CEL expression, on the token that the compiler names.
 func expressionFault(at schema.Path, source, detail string) schema.Problem {
 	fault := func(format string, args ...any) schema.Problem {
@@ -126,37 +119,8 @@ func expressionFault(at schema.Path, source, detail string) schema.Problem {
 	if excess, _, ok := strings.Cut(detail, " (try "); ok {
 		return fault("%s; %s", excess, advice)
 	}
-	match := compileError.FindStringSubmatch(detail)
-	if match == nil {
-		return fault("invalid %s: %s", at.Key(), verdict.Tidy(schemaRoot.ReplaceAllString(detail, "")))
+	if problem, ok := verdict.CompileError(at, source, detail); ok {
+		return problem
 	}
-	problem := fault("%s does not compile: %s", at.Key(), schema.Shorten(strings.TrimSuffix(match[3], " (in container '')"), 160))
-	line, _ := strconv.Atoi(match[1])
-	column, _ := strconv.Atoi(match[2])
-	start := offsetOf(source, line, column)
-	if named := namedInError.FindStringSubmatch(match[3]); named != nil {
-		// The compiler points at the dot before a field, and at the bracket after a function.
-		if strings.HasSuffix(source[:start], named[1]) && !strings.HasPrefix(source[start:], ".") {
-			return problem.In(start-len(named[1]), start)
-		}
-		start += max(strings.Index(source[start:], named[1]), 0)
-	}
-	if token := celToken.FindString(source[start:]); token != "" {
-		return problem.In(start, start+len(token))
-	}
-	return problem
-}
-
-// offsetOf converts a line and a column of characters, both from 1, to bytes.
-func offsetOf(source string, line, column int) int {
-	l, c := 1, 1
-	for offset, r := range source {
-		if l == line && c == column {
-			return offset
-		}
-		if c++; r == '\n' {
-			l, c = l+1, 1
-		}
-	}
-	return len(source)
+	return fault("invalid %s: %s", at.Key(), verdict.Tidy(schemaRoot.ReplaceAllString(detail, "")))
 }

@@ -84,8 +84,18 @@ var keywordDescriptions = map[string]string{
 // DroppedKeywords warns of the keys in a schema that a controller ignores when
 // it reads the schema with encoding/json. Its template holds it at a path.
 func DroppedKeywords(openAPI any, at schema.Path) []schema.Problem {
+	return droppedKeywords(openAPI, at, anyCase)
+}
+
+// DroppedExactKeywords is [DroppedKeywords] for a controller whose own API type
+// holds the schema: Kubernetes' decoder also ignores a keyword in the wrong case.
+func DroppedExactKeywords(openAPI any, at schema.Path) []schema.Problem {
+	return droppedKeywords(openAPI, at, unseen)
+}
+
+func droppedKeywords(openAPI any, at schema.Path, how decoding) []schema.Problem {
 	var problems []schema.Problem
-	for _, key := range inspect(openAPI, schemaType, nil, anyCase).dropped {
+	for _, key := range inspect(openAPI, schemaType, nil, how).dropped {
 		problems = append(problems, droppedKeyword(Keywords(), openAPI, key))
 	}
 	return schema.Below(at, problems)

@@ -42,7 +42,10 @@ func describe(object schema.Object, p place, err *field.Error) schema.Problem {
 		named += " " + schema.Quote(value)
 	}
 	written, exists := at.Find(object)
-	var problem schema.Problem
+	problem, isExpression := policyExpression(at, written, err.BadValue, err.Detail)
+	if isExpression {
+		return problem
+	}
 	switch err.Type {
 	case field.ErrorTypeRequired:
 		problem = required(at, written, exists, detail)
