@@ -24,6 +24,19 @@ func withoutEchoes(problems, undecoded []schema.Problem) []schema.Problem {
 	})
 }
 
+// withinSoundTypes drops what is said of the enum, bounds or keys of a value that has the wrong type.
+func withinSoundTypes(problems []schema.Problem) []schema.Problem {
+	illTyped := pathSet{}
+	for _, p := range problems {
+		if p.Code == schema.CodeWrongType {
+			illTyped.add(p.Path)
+		}
+	}
+	return slices.DeleteFunc(problems, func(p schema.Problem) bool {
+		return p.Code != schema.CodeWrongType && illTyped.covers(p.Path)
+	})
+}
+
 // meant is where the author wanted an undecoded value to be, if that is known.
 func meant(cause schema.Problem) schema.Path {
 	switch {

@@ -3,8 +3,8 @@ package crd
 import (
 	"context"
 	"encoding/json"
+	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
@@ -126,16 +126,26 @@ func isRepercussion(crd *schema.CRD, err *field.Error, all field.ErrorList) bool
 		slices.ContainsFunc(all, func(other *field.Error) bool { return strings.HasPrefix(other.Detail, contributedToCost) })
 }
 
+var (
+	unknownFormat = regexp.MustCompile(`^unrecognized format "(.*)"$`)
+	nonScalarSet  = regexp.MustCompile(`^x-kubernetes-list-type: set for items of type "(.*?)"`)
+)
+
+// placeWarning finds the keywords that a warning is about, since it names no path.
 func placeWarning(object schema.Object, text string) []schema.Problem {
-	quoted, ok := strings.CutPrefix(text, "unrecognized format ")
-	if !ok {
+	format, set := unknownFormat.FindStringSubmatch(text), nonScalarSet.FindStringSubmatch(text)
+	if format == nil && set == nil {
 		return []schema.Problem{verdict.Warning(object, externalPath(text))}
 	}
-	format, _ := strconv.Unquote(quoted) // upstream quoted it
 	var problems []schema.Problem
-	schema.Walk(object, func(at schema.Path, value any) {
-		if inSchema(at) && at.Key() == "format" && value == format {
-			problems = append(problems, schema.Warningf(schema.CodeServerWarning, at, "the API server does not know the format %s and will not check it", quoted))
+	schema.Walk(object, func(at schema.Path, node any) {
+		switch {
+		case !inSchema(at):
+		case format != nil && schema.Get[string](node, "format") == format[1]:
+			problems = append(problems, schema.Warningf(schema.CodeServerWarning, at.Child("format"),
+				"the API server does not know the format %q and will not check it", format[1]))
+		case set != nil && emulates(37) && schema.Get[string](node, "x-kubernetes-list-type") == "set" && schema.Get[string](node, "items", "type") == set[1]:
+			problems = append(problems, schema.Warningf(schema.CodeServerWarning, at.Child("x-kubernetes-list-type"), "%s", text))
 		}
 	})
 	return problems

@@ -28,6 +28,9 @@ func describeFault(crd schema.Object, at schema.Path, err *field.Error) []schema
 		problem := schema.Errorf(schema.CodeInvalidValue, at, "the name must be the plural and the group: %q", want)
 		problem.Suggestion = want
 		return []schema.Problem{problem}
+	case err.Type == field.ErrorTypeRequired && err.Detail == "":
+		// A Go value cannot tell a field that is left out from an empty one.
+		return []schema.Problem{schema.MissingField(at)}
 	case !inSchema(at):
 		return []schema.Problem{verdict.Problem(crd, at, err)}
 	}
@@ -100,7 +103,11 @@ func keywordFault(crd schema.Object, at schema.Path, err *field.Error) schema.Pr
 	case strings.HasSuffix(err.Detail, " to be structural") && err.Type == field.ErrorTypeForbidden:
 		reworded.Detail = "inside allOf, anyOf, oneOf and not, a schema may only add constraints"
 	case at.Key() == "type" && strings.HasPrefix(err.Detail, "must not be empty"):
-		return schema.Errorf(schema.CodeInvalidSchema, at, "the schema of %s needs a type", schema.Subject(at.Parent()))
+		return schema.Errorf(schema.CodeInvalidSchema, at, "%s needs a type, or x-kubernetes-preserve-unknown-fields: true to allow any", schema.Subject(at.Parent()))
+	case err.Detail == at.Key()+" is not supported":
+		return schema.Errorf(schema.CodeInvalidSchema, at, "%s in a CRD", err.Detail).AtKey()
+	case at.Key() == "metadata" && err.Type == field.ErrorTypeForbidden:
+		return schema.Errorf(schema.CodeInvalidSchema, at, "the schema of metadata may only narrow name and generateName; leave out everything else, descriptions too").AtKey()
 	case at.Key() == "uniqueItems":
 		reworded.Detail = "use x-kubernetes-list-type: set"
 	}

@@ -102,9 +102,14 @@ func droppedKeywords(openAPI any, at schema.Path, how decoding) []schema.Problem
 }
 
 func droppedKeyword(root *schema.Field, object any, at schema.Path) schema.Problem {
-	problem := schema.Warningf(schema.CodeDroppedField, at, "%s is no schema keyword and has no effect", schema.Quote(at.Key())).AtKey()
+	return suggestKeyword(schema.Warningf(schema.CodeDroppedField, at, "%s is no schema keyword and has no effect", schema.Quote(at.Key())), root, object)
+}
+
+// suggestKeyword blames a key, and offers the nearest keyword that is not written beside it.
+func suggestKeyword(problem schema.Problem, root *schema.Field, object any) schema.Problem {
+	at := problem.Path
 	written := schema.Get[schema.Object](object, at.Parent()...)
-	return problem.Suggest(at.Key(), slices.DeleteFunc(root.At(at.Parent()).Names(), func(name string) bool {
+	return problem.AtKey().Suggest(at.Key(), slices.DeleteFunc(root.At(at.Parent()).Names(), func(name string) bool {
 		_, taken := written[name]
 		return taken
 	}))

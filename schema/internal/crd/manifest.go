@@ -87,9 +87,7 @@ func (m *manifest) unknownField(at schema.Path) schema.Problem {
 	}
 	if inSchema(at.Parent()) {
 		// Every schema has every keyword, so a hint about indentation would mislead.
-		problem := droppedKeyword(manifestFields(), m.object, at)
-		unknown := schema.Errorf(schema.CodeUnknownField, at, "unknown schema keyword %s", schema.Quote(at.Key())).AtKey()
-		return unknown.Suggest(at.Key(), []string{problem.Suggestion})
+		return suggestKeyword(schema.Errorf(schema.CodeUnknownField, at, "unknown schema keyword %s", schema.Quote(at.Key())), manifestFields(), m.object)
 	}
 	return schema.UnknownField(manifestFields(), m.object, at)
 }

@@ -37,7 +37,7 @@ func (v *validator) validate(object schema.Object) []schema.Problem {
 	if generated {
 		problems = blameGenerateName(problems)
 	}
-	problems = inOrder(append(undecoded, withoutEchoes(problems, undecoded)...))
+	problems = inOrder(withinSoundTypes(append(undecoded, withoutEchoes(problems, undecoded)...)))
 
 	for _, text := range v.strategy.WarningsOnCreate(ctx, resource) {
 		problems = append(problems, verdict.Warning(object, text))

@@ -1,9 +1,11 @@
 package crd
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -15,7 +17,7 @@ import (
 
 // failedRules evaluates the x-kubernetes-validations within the server's cost
 // budget. The server runs none on an object with other faults; here only those
-// that can see a faulty value are held back.
+// that may read a faulty value are held back.
 func (v *validator) failedRules(ctx context.Context, stored schema.Object, others []schema.Problem) []schema.Problem {
 	rules := v.rules()
 	if rules == nil {
@@ -28,19 +30,45 @@ func (v *validator) failedRules(ctx context.Context, stored schema.Object, other
 	if err != nil && len(others) == 0 {
 		return []schema.Problem{notChecked(schema.CodeInternalError, err)}
 	}
-	tainted := pathSet{}
+	faultsBelow := map[string][]schema.Path{}
 	for _, other := range others {
 		for end := range len(other.Path) + 1 {
-			tainted.add(other.Path[:end])
+			key := other.Path[:end].String()
+			faultsBelow[key] = append(faultsBelow[key], other.Path[end:])
 		}
 	}
 	var problems []schema.Problem
 	for _, err := range errs {
-		if at := verdict.Path(stored, err.Field); !tainted.has(at) {
+		at := verdict.Path(stored, err.Field)
+		if !slices.ContainsFunc(faultsBelow[at.String()], func(fault schema.Path) bool { return v.mayRead(at, err, fault) }) {
 			problems = append(problems, ruleFailed(stored, at, ruleMessage(at, err)))
 		}
 	}
 	return problems
+}
+
+var firstWord = regexp.MustCompile(`[A-Za-z0-9]*`) // the rest of a key may be escaped in CEL
+
+// mayRead reports whether the rule that failed at a path can depend on the value at a path below it.
+func (v *validator) mayRead(at schema.Path, failure *field.Error, below schema.Path) bool {
+	f := v.fields().At(at)
+	if f == nil {
+		return true
+	}
+	i := slices.IndexFunc(f.Rules, func(rule schema.Rule) bool {
+		return failure.Detail == strings.TrimSpace(cmp.Or(rule.Message, "failed rule: "+rule.Expression))
+	})
+	if i < 0 {
+		return true
+	}
+	expression := f.Rules[i].Expression
+	for _, step := range below {
+		if key, ok := step.(string); ok && f != nil && f.Properties[key] != nil && !strings.Contains(expression, firstWord.FindString(key)) {
+			return false
+		}
+		f = f.Child(step)
+	}
+	return true
 }
 
 // ruleFailed blames a scalar itself, and the key of anything larger.

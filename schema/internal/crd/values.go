@@ -51,23 +51,11 @@ func (v *valueValidator) validate(object schema.Object) []schema.Problem {
 	if len(all) == 0 {
 		return nil
 	}
-	var problems []schema.Problem
-	if slices.ContainsFunc(all, isChoice) {
-		problems = v.describeAll(object, v.plain().Validate(object).Errors)
-		problems = append(problems, v.failedChoices(object, all, problems)...)
-	} else {
-		problems = v.describeAll(object, all)
+	if !slices.ContainsFunc(all, isChoice) {
+		return v.describeAll(object, all)
 	}
-	// A value of the wrong type needs no word about its enum or bounds.
-	illTyped := pathSet{}
-	for _, p := range problems {
-		if p.Code == schema.CodeWrongType {
-			illTyped.add(p.Path)
-		}
-	}
-	return slices.DeleteFunc(problems, func(p schema.Problem) bool {
-		return p.Code != schema.CodeWrongType && illTyped.covers(p.Path)
-	})
+	problems := v.describeAll(object, v.plain().Validate(object).Errors)
+	return append(problems, v.failedChoices(object, all, problems)...)
 }
 
 var (
@@ -162,6 +150,9 @@ func requirement(message string) string {
 		message = rest
 	}
 	if pattern, ok := strings.CutPrefix(message, "should match "); ok {
+		if strings.Contains(pattern, "[KMGTPE]i)|[numkMGTPE]") { // what controller-gen writes for a Quantity
+			return "must be a quantity such as 500m or 2Gi"
+		}
 		return "must match " + schema.Shorten(pattern, 160)
 	}
 	if match := wantedType.FindStringSubmatch(message); match != nil {
