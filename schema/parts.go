@@ -37,4 +37,7 @@ type Reference struct {
 	// Escapes means that the value is used whole here, so that uses of the
 	// fields below it cannot be seen, nor renamed.
 	Escapes bool
+	// Shared means that the same text also names a field of something else,
+	// so that it cannot be rewritten.
+	Shared bool
 }

@@ -1,0 +1,47 @@
+package composition
+
+import (
+	"slices"
+
+	"github.com/crd-ls/crd-ls/schema"
+)
+
+// baseGVK returns the kind of a resource, or nothing if a patch decides it.
+func baseGVK(composition schema.Object, resource schema.Path) schema.GVK {
+	for _, patch := range items(composition, resource, "patches") {
+		if to := patch["toFieldPath"]; to == "apiVersion" || to == "kind" {
+			return schema.GVK{}
+		}
+	}
+	return schema.GVKOf(schema.Get[any](composition, resource.Child("base")...))
+}
+
+// baseProblems checks only names and types: a base is partial until it is patched.
+func baseProblems(composition schema.Object, resource schema.Path, sites []site, kinds schema.Resolver) []schema.Problem {
+	at := resource.Child("base")
+	kind, problems := resolve(baseGVK(composition, resource), kinds)
+	if kind != nil {
+		problems = slices.DeleteFunc(schema.CheckShape(kind.Fields(), schema.Get[schema.Object](composition, at...)),
+			func(p schema.Problem) bool {
+				return p.Code == schema.CodeWrongType && overwritten(sites, resource, p.Path)
+			})
+	}
+	return schema.Below(at, problems)
+}
+
+// overwritten reports whether a patch replaces a value, which then only holds its place.
+func overwritten(sites []site, resource, value schema.Path) bool {
+	return slices.ContainsFunc(sites, func(s site) bool {
+		if !s.writes || !slices.ContainsFunc(s.resources, resource.Equal) {
+			return false
+		}
+		var pattern schema.Path
+		for _, segment := range split(s.text) {
+			if segment.wildcard() {
+				segment.step = schema.Any
+			}
+			pattern = append(pattern, segment.step)
+		}
+		return value.HasPrefix(pattern...)
+	})
+}

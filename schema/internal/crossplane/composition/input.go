@@ -1,0 +1,45 @@
+package composition
+
+import (
+	"slices"
+
+	"github.com/crd-ls/crd-ls/schema"
+)
+
+var inputGVK = schema.GVK{Group: "pt.fn.crossplane.io", Version: "v1beta1", Kind: "Resources"}
+
+// InputKind is the input of function-patch-and-transform, so that editors
+// complete and explain it like any other embedded manifest.
+func InputKind() *schema.Kind {
+	return &schema.Kind{
+		GVK: inputGVK, Plural: "resources", Namespaced: true, Fields: InputFields,
+		Validate: func(input schema.Object, _ schema.Resolver) []schema.Problem {
+			return schema.AtMost(schema.Warning, inputProblems(input, nil))
+		},
+	}
+}
+
+// inputProblems reports what makes the function fail on the input at a path: it decodes strictly.
+func inputProblems(root schema.Object, at schema.Path) []schema.Problem {
+	input := schema.Get[schema.Object](root, at...)
+	problems := slices.Concat(schema.CheckShape(InputFields(), input), unsupportedValues(input))
+	return append(schema.Below(at, problems), RecipeFaults(root, at)...)
+}
+
+func unsupportedValues(input schema.Object) []schema.Problem {
+	var problems []schema.Problem
+	schema.Walk(input, func(at schema.Path, value any) {
+		written, _ := value.(string)
+		f := InputFields().At(at)
+		if written == "" || f == nil || f.Enum == nil || slices.Contains(f.Enum, value) {
+			return
+		}
+		var allowed []string
+		for _, value := range f.Enum {
+			allowed = append(allowed, value.(string))
+		}
+		problems = append(problems, schema.Errorf(schema.CodeInvalidValue, at,
+			"unsupported %s %s", schema.Subject(at), schema.Quote(written)).Suggest(written, allowed))
+	})
+	return problems
+}

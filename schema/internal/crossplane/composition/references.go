@@ -1,0 +1,69 @@
+package composition
+
+import (
+	"strings"
+
+	"github.com/crd-ls/crd-ls/schema"
+)
+
+func references(composition schema.Object, kinds schema.Resolver) []schema.Reference {
+	var found []schema.Reference
+	if kind, _ := resolve(compositeGVK(composition), kinds); kind != nil {
+		found = append(found, schema.Reference{
+			Path: typeRef.Child("kind"), Within: schema.Range{End: len(kind.Kind)},
+			Kind: kind.GVK, Escapes: runsOtherCode(composition),
+		})
+	}
+	for _, s := range sitesOf(composition) {
+		subjects, all := s.subjects(composition, kinds)
+		shared := len(subjects) > 1 || !all || s.standsForBothEnds(composition)
+		for _, kind := range subjects {
+			found = append(found, s.references(kind, shared)...)
+		}
+	}
+	return found
+}
+
+// runsOtherCode reports whether a function gets the composite resource and
+// may read its fields in a language of its own.
+func runsOtherCode(composition schema.Object) bool {
+	for _, step := range items(composition, schema.Path{"spec"}, "pipeline") {
+		onlyMarksReady := strings.HasSuffix(schema.Get[string](step, "functionRef", "name"), "auto-ready")
+		if !patchesAndTransforms(step) && !onlyMarksReady {
+			return true
+		}
+	}
+	return false
+}
+
+// standsForBothEnds reports whether s is the fromFieldPath of a patch with no toFieldPath.
+func (s site) standsForBothEnds(composition schema.Object) bool {
+	patch := s.at.Parent()
+	return patch.Parent().Key() == "patches" && schema.Get[any](composition, patch.Child("toFieldPath")...) == nil
+}
+
+// references returns one reference for each key of the path that a kind declares.
+func (s site) references(kind *schema.Kind, shared bool) []schema.Reference {
+	var found []schema.Reference
+	var path schema.Path
+	f := kind.Fields()
+	for _, segment := range split(s.text) {
+		child := segment.below(f)
+		if child == nil && !segment.wildcard() {
+			return found
+		}
+		if f.Is("array") {
+			segment.step = 0
+		}
+		if f, path = child, path.Child(segment.step); f == nil {
+			break // a wildcard takes all of the fields
+		}
+		if path.Key() != "" {
+			found = append(found, schema.Reference{Path: s.at, Within: segment.Range, Kind: kind.GVK, Field: path, Shared: shared})
+		}
+	}
+	if len(found) > 0 {
+		found[len(found)-1].Escapes = holdsFields(f)
+	}
+	return found
+}
