@@ -22,6 +22,9 @@ func CompileError(at schema.Path, source, detail string) (schema.Problem, bool) 
 		return schema.Problem{}, false
 	}
 	problem := schema.Errorf(schema.CodeInvalidExpression, at, "%s does not compile: %s", at.Key(), schema.Shorten(strings.TrimSuffix(match[3], " (in container '')"), 160))
+	if strings.Contains(match[3], "input '<EOF>'") { // followed by a list of every token
+		problem.Message = at.Key() + " does not compile: it ends too early"
+	}
 	line, _ := strconv.Atoi(match[1])
 	column, _ := strconv.Atoi(match[2])
 	start := offsetOf(source, line, column)
