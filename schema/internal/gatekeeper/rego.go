@@ -21,9 +21,6 @@ import (
 
 var regoVersions = []string{"v0", "v1"}
 
-// maxNesting bounds the brackets that reach OPA, whose passes recurse.
-const maxNesting = 100
-
 // regoDriver is made once, and before any other use of OPA: making one adds
 // external_data to OPA's unguarded global table of functions.
 var regoDriver = sync.OnceValues(func() (*rego.Driver, error) {
@@ -54,8 +51,8 @@ func regoProblems(s source) []schema.Problem {
 	}
 	code := s.blocks()
 	for _, b := range code {
-		if nesting(b.tokens()) > maxNesting {
-			problem := schema.Errorf(schema.CodeLimitExceeded, b.at, "Rego with brackets more than %d deep is not compiled", maxNesting)
+		if excess := exceededLimit(b.tokens()); excess != "" {
+			problem := schema.Errorf(schema.CodeLimitExceeded, b.at, "Rego with %s is not compiled", excess)
 			return schema.AtMost(schema.Info, []schema.Problem{problem.AtKey()})
 		}
 	}

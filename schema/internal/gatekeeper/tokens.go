@@ -66,26 +66,6 @@ func (ts tokens) texts() []string {
 	return texts
 }
 
-// nesting returns the depth of the deepest bracket.
-func nesting(ts tokens) (deepest int) {
-	depth := 0
-	for _, t := range ts {
-		depth = max(depth+bracket(t), 0)
-		deepest = max(deepest, depth)
-	}
-	return deepest
-}
-
-func bracket(t token) int {
-	switch t.text {
-	case "(", "[", "{":
-		return 1
-	case ")", "]", "}":
-		return -1
-	}
-	return 0
-}
-
 // tokens splits the block's text, and leaves out space and comments.
 func (b block) tokens() tokens {
 	isRego, text := b.engine == regoEngine, b.text
