@@ -21,13 +21,26 @@ var admissionChecks = map[schema.GroupKind]func(schema.Object) []schema.Problem{
 	{Group: "config.gatekeeper.sh", Kind: "Config"}: func(config schema.Object) []schema.Problem {
 		return oneOf(config, namePath, "config")
 	},
-	{Group: mutationsGroup, Kind: "Assign"}:         admit(assign.IsValidAssign, "parameters", mutatorParts("spec.a")),
-	{Group: mutationsGroup, Kind: "AssignImage"}:    admit(assignimage.IsValidAssignImage, "parameters", mutatorParts("spec.a")),
-	{Group: mutationsGroup, Kind: "ModifySet"}:      admit(modifyset.IsValidModifySet, "parameters", mutatorParts("spec.a")),
-	{Group: mutationsGroup, Kind: "AssignMetadata"}: admit(assignmeta.IsValidAssignMetadata, "parameters", mutatorParts("metadata.labels.a")),
+	{Group: "expansion.gatekeeper.sh", Kind: "ExpansionTemplate"}: expansionProblems,
+	{Group: mutationsGroup, Kind: "Assign"}:                       admit(assign.IsValidAssign, "parameters", mutatorParts("spec.a")),
+	{Group: mutationsGroup, Kind: "AssignImage"}:                  admit(assignimage.IsValidAssignImage, "parameters", mutatorParts("spec.a")),
+	{Group: mutationsGroup, Kind: "ModifySet"}:                    admit(modifyset.IsValidModifySet, "parameters", mutatorParts("spec.a")),
+	{Group: mutationsGroup, Kind: "AssignMetadata"}:               admit(assignmeta.IsValidAssignMetadata, "parameters", mutatorParts("metadata.labels.a")),
 	{Group: "externaldata.gatekeeper.sh", Kind: "Provider"}: admit(
 		func(provider *providers.Provider) error { return externaldata.NewCache().Upsert(provider) },
 		"caBundle", []soundPart{{schema.Path{"spec", "url"}, "https://provider"}, {schema.Path{"spec", "timeout"}, int64(1)}}),
+}
+
+// expansionProblems restates the fields that the webhook needs, since its own
+// check would link the whole mutation system.
+func expansionProblems(expansion schema.Object) []schema.Problem {
+	var problems []schema.Problem
+	for _, key := range []string{"applyTo", "templateSource", "generatedGVK"} {
+		if at := (schema.Path{"spec", key}); schema.Get[any](expansion, at...) == nil {
+			problems = append(problems, schema.MissingField(at))
+		}
+	}
+	return problems
 }
 
 // A soundPart is a value that the webhook accepts at a path.

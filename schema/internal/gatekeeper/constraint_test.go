@@ -82,10 +82,11 @@ func TestOtherKinds(t *testing.T) {
 		mutator + "AssignImage\nspec: {" + applyTo + "location: spec.image, parameters: {assignTag: '1'}}":    "error spec.parameters: assignTag",
 		mutator + "ModifySet\nspec: {" + applyTo + "location: spec.x, parameters: {values: {fromList: [a]}}}": "",
 
-		"apiVersion: config.gatekeeper.sh/v1alpha1\nkind: Config\nmetadata: {name: config}":                             "",
-		"apiVersion: config.gatekeeper.sh/v1alpha1\nkind: Config\nmetadata: {name: main}":                               "error metadata.name: use config",
-		"apiVersion: externaldata.gatekeeper.sh/v1beta1\nkind: Provider\nmetadata: {name: a}\nspec: {url: 'http://a'}":  "error spec.url: HTTPS",
-		"apiVersion: externaldata.gatekeeper.sh/v1beta1\nkind: Provider\nmetadata: {name: a}\nspec: {url: 'https://a'}": "error spec.caBundle: caBundle",
+		"apiVersion: expansion.gatekeeper.sh/v1beta1\nkind: ExpansionTemplate\nmetadata: {name: a}\nspec: {" + applyTo + "generatedGVK: {kind: Job}}": "error spec.templateSource: missing",
+		"apiVersion: config.gatekeeper.sh/v1alpha1\nkind: Config\nmetadata: {name: config}":                                                           "",
+		"apiVersion: config.gatekeeper.sh/v1alpha1\nkind: Config\nmetadata: {name: main}":                                                             "error metadata.name: use config",
+		"apiVersion: externaldata.gatekeeper.sh/v1beta1\nkind: Provider\nmetadata: {name: a}\nspec: {url: 'http://a'}":                                "error spec.url: HTTPS",
+		"apiVersion: externaldata.gatekeeper.sh/v1beta1\nkind: Provider\nmetadata: {name: a}\nspec: {url: 'https://a'}":                               "error spec.caBundle: caBundle",
 	} {
 		t.Run(want, func(t *testing.T) { expect(t, gatekeeper.Kinds(), parse(t, manifest), wanted(want)...) })
 	}
