@@ -110,7 +110,9 @@ func deriveManifest(object schema.Object) (*schema.Definition, error) {
 		return nil, whyUnreadable(object, reflect.TypeFor[schema.CRD](), err)
 	}
 	return define(crd, slices.Clone[schema.Path], func() []schema.Problem {
-		// A cluster that had the CRD as v1beta1 does serve it with this set.
-		return slices.DeleteFunc(m.problems(crd), on(preserveUnknownFields))
+		if crd.Spec.PreserveUnknownFields {
+			return nil // only a cluster that got it as v1beta1 has it, and that serves it as it is
+		}
+		return m.problems(crd)
 	}), nil
 }

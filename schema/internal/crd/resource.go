@@ -2,7 +2,6 @@ package crd
 
 import (
 	"context"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -11,10 +10,8 @@ import (
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/listtype"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/objectmeta"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/pruning"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apiserver/pkg/storage/names"
 
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/schema/internal/verdict"
@@ -57,29 +54,10 @@ func (v *validator) decode(object schema.Object) (stored schema.Object, problems
 		unknown = pruning.PruneWithOptions(stored, v.structural, true, structuralschema.UnknownFieldPathOptions{TrackUnknownFieldPaths: true})
 		defaulting.PruneNonNullableNullsWithoutDefaults(stored, v.structural)
 	}
-	for {
-		err, paths := objectmeta.CoerceWithOptions(nil, stored, v.structural, true, objectmeta.CoerceOptions{ReturnUnknownFieldPaths: true})
-		unknown = append(unknown, paths...)
-		if err == nil {
-			break
-		}
-		// Coercion stops at its first fault, so remove that and ask again.
-		at := verdict.Path(stored, err.Field)
-		value, found := at.Find(stored)
-		if !found {
-			problems = append(problems, verdict.Problem(stored, at, err))
-			break
-		}
-		target := reflect.TypeFor[string]()
-		if at.Key() == "metadata" {
-			target = reflect.TypeFor[metav1.ObjectMeta]()
-		}
-		refused := inspect(value, target, at, caseSensitive).illTyped
-		if len(refused) == 0 {
-			refused = []schema.Problem{verdict.Problem(stored, at, err)}
-		}
-		removeAll(stored, refused)
-		problems = append(problems, refused...)
+	if v.embeds || !isPlainMetadata(stored["metadata"]) {
+		var unknownInMetadata []string
+		unknownInMetadata, problems = coerceMetadata(stored, v.structural)
+		unknown = append(unknown, unknownInMetadata...)
 	}
 	for _, path := range unknown {
 		problems = append(problems, schema.UnknownField(v.fields(), object, verdict.Path(object, path)))
@@ -89,49 +67,6 @@ func (v *validator) decode(object schema.Object) (stored schema.Object, problems
 }
 
 func copyOf(object schema.Object) schema.Object { return runtime.DeepCopyJSON(object) }
-
-// admitMetadata does to metadata what kubectl and the server do before
-// validation. It reports whether it had to generate the name.
-func admitMetadata(object schema.Object, namespaced bool) (generated bool) {
-	metadata := schema.Get[schema.Object](object, "metadata")
-	if metadata == nil {
-		metadata = schema.Object{}
-		object["metadata"] = metadata
-	}
-	for _, key := range []string{"uid", "resourceVersion", "creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds", "managedFields"} {
-		delete(metadata, key)
-	}
-	if !namespaced {
-		delete(metadata, "namespace")
-	} else if metadata["namespace"] == nil {
-		metadata["namespace"] = metav1.NamespaceDefault
-	}
-	prefix, _ := metadata["generateName"].(string)
-	if prefix == "" || metadata["name"] != nil {
-		return false
-	}
-	// The server's suffix is random; a verdict must not be.
-	metadata["name"] = prefix[:min(len(prefix), names.MaxGeneratedNameLength)] + "xxxxx"
-	return true
-}
-
-// blameGenerateName moves the problems of a generated name to its prefix.
-func blameGenerateName(problems []schema.Problem) []schema.Problem {
-	name, prefix := schema.Path{"metadata", "name"}, schema.Path{"metadata", "generateName"}
-	if slices.ContainsFunc(problems, on(prefix)) {
-		return slices.DeleteFunc(problems, on(name))
-	}
-	return schema.Relocate(problems, func(at schema.Path) schema.Path {
-		if at.Equal(name) {
-			return prefix
-		}
-		return at
-	})
-}
-
-func on(at schema.Path) func(schema.Problem) bool {
-	return func(p schema.Problem) bool { return p.Path.Equal(at) }
-}
 
 // inOrder sorts problems, which upstream finds by ranging over maps.
 func inOrder(problems []schema.Problem) []schema.Problem {

@@ -3,6 +3,7 @@ package crd
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -40,7 +41,9 @@ func (v *validator) failedRules(ctx context.Context, stored schema.Object, other
 	var problems []schema.Problem
 	for _, err := range errs {
 		at := verdict.Path(stored, err.Field)
-		if !slices.ContainsFunc(faultsBelow[at.String()], func(fault schema.Path) bool { return v.mayRead(at, err, fault) }) {
+		if strings.HasPrefix(err.Detail, "rule compile error: ") { // a fault of the CRD, not of this object
+			problems = append(problems, notChecked(schema.CodeBrokenTemplate, errors.New(verdict.Tidy(err.Detail))))
+		} else if !slices.ContainsFunc(faultsBelow[at.String()], func(fault schema.Path) bool { return v.mayRead(at, err, fault) }) {
 			problems = append(problems, ruleFailed(stored, at, ruleMessage(at, err)))
 		}
 	}

@@ -24,6 +24,8 @@ type validator struct {
 	// structural is nil when the schema is not structural, as v1beta1 allowed.
 	structural *structuralschema.Structural
 	prunes     bool
+	// embeds means that the schema has an x-kubernetes-embedded-resource.
+	embeds bool
 	// strategy checks metadata and the scale subresource. It is given no schema,
 	// so that each of the other checks can be worded by what it is.
 	strategy    rest.RESTCreateStrategy
@@ -67,6 +69,10 @@ func newValidator(crd *schema.CRD, served *apiextensionsv1.CustomResourceDefinit
 		}
 	}
 	v.structural = structural
+	(&structuralschema.Visitor{Structural: func(s *structuralschema.Structural) bool {
+		v.embeds = v.embeds || s.XEmbeddedResource
+		return false
+	}}).Visit(structural)
 	v.rules = sync.OnceValue(func() *cel.Validator { return cel.NewValidator(structural, true, celconfig.PerCallLimit) })
 	if v.values, err = newValueValidator(props); err != nil {
 		return nil, err

@@ -1,0 +1,98 @@
+package catalog
+
+import (
+	"bytes"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path"
+
+	"sigs.k8s.io/yaml"
+
+	"github.com/crd-ls/crd-ls/schema"
+)
+
+// Where a stored CRD and a stored JSON Schema say where they came from.
+const (
+	sourceAnnotation = "crd-ls/source"
+	sourceKeyword    = "x-crd-ls-source"
+)
+
+// A File is one schema, ready to be written below a catalog's folder.
+type File struct {
+	// Name is slash-separated, and never leaves the folder.
+	Name    string
+	Content []byte
+}
+
+// CRDFile returns GROUP/PLURAL.yaml, with only what bears on verdicts. Nothing
+// in it changes between imports unless the CRD's spec or its source does.
+func CRDFile(crd schema.Object, source string) (File, error) {
+	group, plural := schema.Get[string](crd, "spec", "group"), schema.Get[string](crd, "spec", "names", "plural")
+	if !isGroup(group) || !isLabel(plural) {
+		return File{}, fmt.Errorf("no CRD can have the group %s and the plural %s", schema.Quote(group), schema.Quote(plural))
+	}
+	annotations := schema.Object{sourceAnnotation: source}
+	if approval := schema.Get[string](crd, "metadata", "annotations", approvalAnnotation); approval != "" {
+		annotations[approvalAnnotation] = approval
+	}
+	spec := maps.Clone(schema.Get[schema.Object](crd, "spec"))
+	delete(spec, "conversion") // one cluster's addresses and certificates
+	content, err := yaml.Marshal(schema.Object{
+		"apiVersion": crd["apiVersion"],
+		"kind":       crd["kind"],
+		"metadata":   schema.Object{"name": plural + "." + group, "annotations": annotations},
+		"spec":       spec,
+	})
+	return File{group + "/" + plural + ".yaml", content}, err
+}
+
+// JSONSchemaFile returns GROUP/kind_version.json, which names its kind in full,
+// and its source unless that is empty.
+func JSONSchemaFile(gvk schema.GVK, document map[string]any, source string) (File, error) {
+	name, ok := FileName(gvk)
+	if !ok {
+		return File{}, fmt.Errorf("no CRD can define %s in %s", schema.Quote(gvk.Kind), schema.Quote(gvk.GroupVersion().String()))
+	}
+	document = maps.Clone(document)
+	declareKind(document, gvk)
+	if source != "" {
+		document[sourceKeyword] = source
+	}
+	var content bytes.Buffer
+	encoder := json.NewEncoder(&content)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	err := encoder.Encode(document)
+	return File{name, content.Bytes()}, err
+}
+
+// Write puts the file in a slash-separated folder below root, and reports
+// whether that changed anything. A reader, or another writer, sees the old file
+// or the new one and never a part. No symbolic link leads it out of root.
+func (f File) Write(root *os.Root, folder string) (changed bool, err error) {
+	name := path.Join(folder, f.Name)
+	if old, err := root.ReadFile(name); err == nil && bytes.Equal(old, f.Content) {
+		return false, nil
+	}
+	if err := root.MkdirAll(path.Dir(name), 0o755); err != nil {
+		return false, err
+	}
+	// The ending keeps a file that a killed run leaves behind from being read.
+	temporary := name + "." + rand.Text()[:8] + ".tmp"
+	out, err := root.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+	if err != nil {
+		return false, err
+	}
+	_, err = out.Write(f.Content)
+	if err = errors.Join(err, out.Sync(), out.Close()); err == nil {
+		err = root.Rename(temporary, name)
+	}
+	if err != nil {
+		return false, errors.Join(err, root.Remove(temporary))
+	}
+	return true, nil
+}
