@@ -18,6 +18,8 @@ type Kind struct {
 	Validate func(object Object, kinds Resolver) []Problem
 	// Stored returns a pruned and defaulted copy of an object. Only kinds that a CRD serves have it.
 	Stored func(object Object) Object
+	// OpenAPI returns the schema in the CRD, which may be nil. It is nil itself for kinds that no CRD serves.
+	OpenAPI func() *apiextensionsv1.CustomResourceValidation
 
 	// Definition is the CRD that serves the kind. Built-in kinds have none.
 	Definition *Definition

@@ -70,6 +70,7 @@ func servedKinds(spec *apiextensionsv1.CustomResourceDefinitionSpec, whole func(
 			Namespaced: spec.Scope != apiextensionsv1.ClusterScoped,
 			Deprecated: version.Deprecated,
 			Fields:     fields,
+			OpenAPI:    func() *apiextensionsv1.CustomResourceValidation { return whole().Spec.Versions[i].Schema },
 			Validate: func(object schema.Object, _ schema.Resolver) []schema.Problem {
 				v, err := compiled()
 				if err != nil {

@@ -1,0 +1,176 @@
+package kro
+
+import (
+	"maps"
+	"slices"
+)
+
+// A mention is one name in a chain such as schema.spec.ports[0].name.
+type mention struct {
+	token
+	meaning
+	// owner is what the name is a field of. It is nil for a variable.
+	owner *meaning
+	// scope is what a variable was looked up in.
+	scope scope
+	// escapes means that an object or a list is used whole.
+	escapes bool
+}
+
+// A chain is the value so far, and the last name that led to it.
+type chain struct {
+	meaning
+	last *mention
+}
+
+// loopVariables says how many variables each of CEL's macros can declare.
+var loopVariables = map[string]int{
+	"map": 1, "filter": 1, "sortBy": 1,
+	"all": 2, "exists": 2, "exists_one": 2, "existsOne": 2, "transformList": 2, "transformMap": 2, "transformMapEntry": 2,
+}
+
+// maxNesting is the depth of brackets at which CEL's parser gives up too.
+const maxNesting = 250
+
+// A follower reads the chains of an expression, however broken it is.
+type follower struct {
+	*graph
+	rest     []token
+	depth    int
+	mentions []*mention
+}
+
+// follow returns the names among the tokens. If they are one chain, it also
+// returns its meaning; iterated says that a variable will stand for its items,
+// so that it does not escape.
+func (g *graph) follow(tokens []token, variables scope, iterated bool) ([]*mention, meaning) {
+	f := &follower{graph: g, rest: tokens}
+	whole := f.operand(variables)
+	if len(f.rest) > 0 || !iterated {
+		whole.escape()
+	}
+	for len(f.rest) > 0 {
+		whole = chain{}
+		f.group(variables)
+	}
+	return f.mentions, whole.meaning
+}
+
+func (c chain) escape() {
+	if c.last != nil && (c.field.Is("object") || c.field.Is("array")) {
+		c.last.escapes = true
+	}
+}
+
+func (f *follower) take() token {
+	if len(f.rest) == 0 {
+		return token{}
+	}
+	t := f.rest[0]
+	f.rest = f.rest[1:]
+	return t
+}
+
+// skip takes the next token if it is one of the given ones.
+func (f *follower) skip(texts ...string) bool {
+	found := len(f.rest) > 0 && slices.Contains(texts, f.rest[0].text)
+	if found {
+		f.take()
+	}
+	return found
+}
+
+func (f *follower) mention(m mention) chain {
+	f.mentions = append(f.mentions, &m)
+	return chain{m.meaning, &m}
+}
+
+// group reads up to and including the bracket that closes the current one.
+func (f *follower) group(variables scope) {
+	for len(f.rest) > 0 && !f.skip(")", "]", "}") {
+		f.operand(variables).escape()
+	}
+}
+
+// operand reads one token, and the fields, indices and methods that follow it.
+func (f *follower) operand(variables scope) chain {
+	if f.depth++; f.depth > maxNesting {
+		f.rest = nil
+	}
+	defer func() { f.depth-- }()
+	var c chain
+	switch t := f.take(); {
+	case t.text == "in":
+		return c
+	case t.isName && f.skip("("):
+		if (t.text == "has" || t.text == "size") && len(f.rest) > 0 && f.rest[0].isName {
+			if argument := f.operand(variables); len(f.rest) > 0 && f.rest[0].text != ")" {
+				argument.escape()
+			}
+		}
+		f.group(variables)
+	case t.isName:
+		c = f.mention(mention{token: t, meaning: variables[t.text], scope: variables})
+	case t.text == "(" || t.text == "[" || t.text == "{":
+		f.group(variables)
+	case len(t.text) <= 1: // an operator
+		return c
+	}
+	for {
+		if f.skip("[") {
+			f.group(variables)
+			c.meaning = c.element()
+			continue
+		}
+		if len(f.rest) < 2 || f.rest[0].text != "." || !f.rest[1].isName {
+			return c
+		}
+		f.take()
+		if name := f.take(); f.skip("(") {
+			c = f.method(c, name.text, variables)
+		} else {
+			c = f.mention(mention{token: name, meaning: f.member(c.meaning, name.text), owner: new(c.meaning)})
+		}
+	}
+}
+
+// method reads the arguments of a method of c, and returns its value.
+func (f *follower) method(c chain, name string, variables scope) chain {
+	switch {
+	case loopVariables[name] > 0:
+		names := f.declarations(loopVariables[name])
+		variables = shadowed(variables, names)
+		// The only variable of a loop over a map is the key.
+		if len(names) == 2 || len(names) == 1 && c.field.Is("array") {
+			variables[names[len(names)-1]] = c.element()
+		}
+	case name == "bind" || name == "optMap" || name == "optFlatMap":
+		variables = shadowed(variables, f.declarations(1))
+		c.escape()
+	case name != "size" && name != "hasValue" && name != "value":
+		c.escape()
+	}
+	f.group(variables)
+	if name == "orValue" || name == "value" || c.field.Is("array") && (name == "filter" || name == "sortBy") {
+		return c
+	}
+	return chain{}
+}
+
+// declarations reads the variables at the start of a macro's arguments.
+func (f *follower) declarations(limit int) []string {
+	var names []string
+	for len(names) < limit && len(f.rest) > 1 && f.rest[0].isName && f.rest[1].text == "," {
+		names = append(names, f.take().text)
+		f.take()
+	}
+	return names
+}
+
+func shadowed(variables scope, names []string) scope {
+	inner := maps.Clone(variables)
+	for _, name := range names {
+		inner[name] = meaning{}
+	}
+	return inner
+}

@@ -1,0 +1,113 @@
+package kro
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/kubernetes-sigs/kro/api/v1alpha1"
+	krocrd "github.com/kubernetes-sigs/kro/pkg/graph/crd"
+	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/crd-ls/crd-ls/schema"
+	"github.com/crd-ls/crd-ls/schema/internal/crd"
+)
+
+// judge returns what the API server and kro say about the graph, and the CRD
+// that it gives, or would give once its resources and status are mended.
+func (g *graph) judge() (*schema.Definition, []schema.Problem) {
+	refusals := g.stored.Validate(g.template, g.kinds)
+	if !schema.HasErrors(refusals) && schema.Get[any](g.template, schemaPath...) == nil {
+		return nil, append(refusals, schema.MissingField(schemaPath))
+	}
+	problems := slices.Concat(g.nameFaults(), g.simple.faults)
+	for _, r := range g.resources {
+		problems = append(problems, schema.Below(r.body, r.kindProblems)...)
+	}
+	derived, faults := g.derive(refusals)
+	problems = slices.Concat(refusals, apartFrom(refusals, append(problems, faults...)))
+	if derived == nil {
+		return nil, problems
+	}
+	definition, err := crd.Define(derived, g.simple.origin)
+	if err != nil {
+		return nil, append(problems, invalid(schemaPath, "kro cannot create the CRD: %s", oneLine(err.Error())).AtKey())
+	}
+	return definition, problems
+}
+
+// derive asks the builder if it can answer, and else, or if it refuses, the checker.
+func (g *graph) derive(refusals []schema.Problem) (*schema.CRD, []schema.Problem) {
+	g.publish()
+	var refused error
+	if !schema.HasErrors(refusals) && g.buildable() {
+		var built *schema.CRD
+		if built, refused = g.build(); refused == nil {
+			return built, nil
+		}
+	}
+	var status extv1.JSONSchemaProps
+	var faults []schema.Problem
+	if err := schema.Guard(func() { status, faults = g.check(refusals) }); err != nil {
+		faults = append(faults, schema.Warningf(schema.CodeInternalError, resourcesPath, "the graph could not be checked: %v", err).AtKey())
+	}
+	if refused != nil && !schema.HasErrors(faults) {
+		faults = append(faults, invalid(schema.Path{"spec"}, "kro refuses this graph: %s", oneLine(refused.Error())).AtKey())
+	}
+	return g.synthesize(status, refusals), faults
+}
+
+// synthesize makes the CRD without the builder, if its names and spec are sound.
+func (g *graph) synthesize(status extv1.JSONSchemaProps, refusals []schema.Problem) *schema.CRD {
+	misnamed := slices.ContainsFunc(refusals, func(p schema.Problem) bool {
+		return p.Severity == schema.Error && p.Path.HasPrefix(schemaPath...) &&
+			slices.Contains([]string{"schema", "apiVersion", "kind", "group", "scope", "spec", "types"}, p.Path.Key())
+	})
+	var names v1alpha1.Schema
+	if misnamed || len(g.simple.faults) > 0 || g.gvk.Kind == "" || crd.Decode(schema.Get[any](g.template, schemaPath...), &names) != nil {
+		return nil
+	}
+	return krocrd.SynthesizeCRD(g.gvk.Group, g.gvk.Version, g.gvk.Kind, *g.simple.openAPI, status, true, extv1.ResourceScope(names.Scope), &names)
+}
+
+// nameFaults checks the graph's name as the label value that kro makes of it.
+func (g *graph) nameFaults() []schema.Problem {
+	at := schema.Path{"metadata", "name"}
+	if len(schema.Get[string](g.template, at...)) <= validation.LabelValueMaxLength {
+		return nil
+	}
+	return []schema.Problem{invalid(at, "name must have at most %d characters, since kro uses it as a label value", validation.LabelValueMaxLength)}
+}
+
+// apartFrom returns the problems that are not at or below one of the errors already found.
+func apartFrom(found, problems []schema.Problem) []schema.Problem {
+	return slices.DeleteFunc(problems, func(p schema.Problem) bool {
+		return slices.ContainsFunc(found, func(f schema.Problem) bool {
+			return f.Severity == schema.Error && len(f.Path) > 0 && p.Path.HasPrefix(f.Path...)
+		})
+	})
+}
+
+// foldRepeats keeps a name that is wrong in many expressions from flooding the
+// file: past the first few, its places become related to the first.
+func foldRepeats(problems []schema.Problem) []schema.Problem {
+	const shown = 3
+	var kept []schema.Problem
+	same := map[string][]int{}
+	for _, p := range problems {
+		if earlier := same[p.Message]; p.Code == schema.CodeInvalidExpression && len(earlier) == shown {
+			first := &kept[earlier[0]]
+			first.Related = append(first.Related, schema.Related{Path: p.Path, Message: "also here"})
+			continue
+		}
+		same[p.Message] = append(same[p.Message], len(kept))
+		kept = append(kept, p)
+	}
+	return kept
+}
+
+// oneLine makes a message of an error from linked code.
+func oneLine(text string) string {
+	line, _, _ := strings.Cut(text, "\n")
+	return schema.Shorten(line, 200)
+}

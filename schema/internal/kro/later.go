@@ -1,0 +1,123 @@
+package kro
+
+import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/crd-ls/crd-ls/schema"
+)
+
+// laterFailures warns of what kro accepts, but will not do what was meant.
+func (g *graph) laterFailures() []schema.Problem {
+	var problems []schema.Problem
+	for _, r := range g.resources {
+		// A graph inside a graph would be judged twice over at each level.
+		if r.kind != nil && !r.external && r.gvk.GroupKind() != templateKind {
+			problems = append(problems, schema.Below(r.body, g.refusedLiterals(r))...)
+		}
+	}
+	for _, s := range g.sites() {
+		if s.unclosed == none {
+			continue
+		}
+		rest := tokenize(s.text, schema.Range{Start: s.unclosed + len(opening), End: len(s.text)})
+		if len(rest) > 0 && g.declares(s, rest[0].text) {
+			p := schema.Warningf(schema.CodeInvalidExpression, s.at, `this "${" is never closed, so kro takes it for plain text`)
+			problems = append(problems, p.In(s.unclosed, rest[0].End))
+		}
+	}
+	return problems
+}
+
+// refusedLiterals warns of what the API server will say about a resource
+// whatever its expressions give: it must say so both with the computed values
+// left out and with stand-ins for them.
+func (g *graph) refusedLiterals(r *resource) []schema.Problem {
+	var computed []schema.Path
+	for _, s := range g.sitesBelow(r.body) {
+		if len(s.bodies) > 0 || s.nested != none || s.unclosed != none {
+			computed = append(computed, s.at[len(r.body):])
+		}
+	}
+	judge := func(fill func(*schema.Field) any) (problems []schema.Problem) {
+		object := runtime.DeepCopyJSON(r.manifest)
+		for _, at := range computed {
+			value := fill(r.fields().At(at))
+			if at.Set(object, value); value == nil {
+				delete(schema.Get[schema.Object](object, at.Parent()...), at.Key())
+			}
+		}
+		if schema.Guard(func() { problems = r.kind.Validate(object, g.kinds) }) != nil {
+			return nil
+		}
+		return slices.DeleteFunc(schema.Distinct(problems), func(p schema.Problem) bool {
+			return slices.ContainsFunc(computed, func(at schema.Path) bool { return mayCause(at, p, r) })
+		})
+	}
+	problems := judge(sample)
+	if len(problems) > 0 && len(computed) > 0 {
+		without := judge(func(*schema.Field) any { return nil })
+		problems = slices.DeleteFunc(problems, func(p schema.Problem) bool {
+			return !slices.ContainsFunc(without, func(q schema.Problem) bool { return p.Message == q.Message && p.Path.Equal(q.Path) })
+		})
+	}
+	for i, p := range problems {
+		if p.Severity == schema.Error {
+			problems[i].Message = "kro accepts this, but the API server will not: " + p.Message
+		}
+	}
+	return schema.AtMost(schema.Warning, problems)
+}
+
+// sample returns a value of a field's type.
+func sample(f *schema.Field) any {
+	switch {
+	case f == nil:
+		return "x"
+	case len(f.Enum) > 0:
+		return f.Enum[0]
+	case f.Is("integer") || f.Is("number"):
+		return int64(1)
+	case f.Is("boolean"):
+		return true
+	case f.Is("array"):
+		return []any{}
+	case f.Is("object"):
+		return schema.Object{}
+	}
+	return "x"
+}
+
+// namedLists are the lists of a Pod whose items name the items of other lists.
+var namedLists = map[string][]string{
+	"volumeMounts":  {"volumes", "volumeClaimTemplates"},
+	"volumeDevices": {"volumes", "volumeClaimTemplates"},
+	"claims":        {"resourceClaims"},
+}
+
+// mayCause reports whether another value at a computed path might make a problem go away.
+func mayCause(computed schema.Path, p schema.Problem, r *resource) bool {
+	if computed.HasPrefix(p.Path...) || p.Path.HasPrefix(computed...) {
+		return true
+	}
+	blamed := r.fields().At(p.Path)
+	value, written := p.Path.Find(r.manifest)
+	if text, isText := value.(string); isText && blamed != nil && len(blamed.Enum) > 0 && !slices.Contains(blamed.Enum, any(text)) {
+		return false
+	}
+	if p.Code == schema.CodeRuleFailed && (blamed == nil || len(blamed.Rules) == 0) {
+		return true // a parent's rule, which may read anything below that parent
+	}
+	if named := namedLists[p.Path.Parent().Parent().Key()]; written && p.Path.Key() == "name" &&
+		slices.ContainsFunc(named, func(list string) bool { return slices.Contains(computed, any(list)) }) {
+		return true
+	}
+	if p.Code == schema.CodeMissingField && p.Path.HasPrefix("data") && computed.Equal(schema.Path{"stringData"}) {
+		return true // a Secret's keys may be in either
+	}
+	// A switch, such as a Service's type, decides what its neighbours may be.
+	f := r.fields().At(computed)
+	isSwitch := f != nil && (len(f.Enum) > 0 || f.Is("boolean") || slices.Contains([]string{"type", "kind", "clusterIP"}, computed.Key()))
+	return isSwitch && p.Path.HasPrefix(computed.Parent()...)
+}

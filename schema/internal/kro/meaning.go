@@ -1,0 +1,160 @@
+package kro
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	apiservercel "k8s.io/apiserver/pkg/cel"
+
+	"github.com/crd-ls/crd-ls/schema"
+)
+
+// A meaning is what a name in an expression stands for. The zero meaning is "not known".
+type meaning struct {
+	// kind and path say which field of which kind it is; field describes that.
+	kind  schema.GVK
+	path  schema.Path
+	field *schema.Field
+	// collection means a list of objects of the kind.
+	collection bool
+	// declared is its place in the graph's SimpleSchema, if it has one.
+	declared schema.Path
+	// target is where the graph declares the name.
+	target schema.Path
+}
+
+// A scope gives the meaning of each variable.
+type scope map[string]meaning
+
+func (m meaning) String() string {
+	if m.declared != nil {
+		return append(schema.Path{schemaVariable}, m.path...).String()
+	}
+	return append(schema.Path{m.kind.Kind}, m.path...).String()
+}
+
+func (g *graph) member(m meaning, written string) meaning {
+	if m.kind.Empty() || m.collection {
+		return meaning{}
+	}
+	name := written
+	if unescaped, ok := apiservercel.Unescape(written); ok && (m.field == nil || m.field.Values == nil) {
+		name = unescaped
+	}
+	child := meaning{kind: m.kind, path: m.path.Child(name), field: m.field.Child(name)}
+	switch {
+	case m.declared == nil || child.field == nil:
+	case m.field.Properties[name] == nil: // an entry of a map
+		child.declared = m.declared
+	case len(m.path) > 0 || name == "spec":
+		child.declared = g.simple.member(m.declared, name)
+		child.target = child.declared
+	}
+	return child
+}
+
+// element is an item of a list, or a value of a map.
+func (m meaning) element() meaning {
+	switch m.target = nil; {
+	case m.collection:
+		m.field, m.collection = m.field.Items, false
+	case m.field.Is("array"):
+		m.path, m.field = m.path.Child(0), m.field.Items
+	case m.field != nil && m.field.Values != nil:
+		m.path, m.field = m.path.Child("*"), m.field.Values
+	default:
+		return meaning{}
+	}
+	return m
+}
+
+// selectable returns the names of a field's properties as CEL spells them.
+func selectable(f *schema.Field) []string {
+	var names []string
+	for _, name := range f.Names() {
+		escaped, ok := apiservercel.Escape(name)
+		if escaped == "__"+name+"__" {
+			escaped = name // kro takes a reserved word as it is
+		}
+		if ok {
+			names = append(names, escaped)
+		}
+	}
+	return names
+}
+
+func (g *graph) describeInstance() *schema.Field {
+	stored := g.stored.Fields()
+	metadata := stored.Child("metadata")
+	if metadata != nil && g.clusterScoped() {
+		metadata = new(*metadata)
+		metadata.Properties = maps.Clone(metadata.Properties)
+		delete(metadata.Properties, "namespace")
+	}
+	return &schema.Field{
+		Types:       []string{"object"},
+		Description: "The instance that the resources are made for.",
+		Properties: map[string]*schema.Field{
+			"apiVersion": {Types: []string{"string"}}, "kind": {Types: []string{"string"}},
+			"metadata": metadata, "spec": schema.FieldOf(g.simple.openAPI),
+		},
+	}
+}
+
+func (g *graph) instanceMeaning() meaning {
+	return meaning{kind: g.gvk, field: g.instance(), declared: schemaPath, target: schemaPath}
+}
+
+func (r *resource) meaning() meaning {
+	m := meaning{kind: r.gvk, field: r.fields(), collection: r.collection, target: r.at.Child("id")}
+	if strings.Contains(m.kind.Kind, opening) {
+		m.kind = schema.GVK{}
+	}
+	if r.collection {
+		m.field = &schema.Field{Types: []string{"array"}, Items: m.field}
+	}
+	return m
+}
+
+// scopeOf returns the variables around a resource, or around the status if it
+// is nil. It includes those that some of its sites may not use.
+func (g *graph) scopeOf(r *resource) scope {
+	if variables := g.scopes[r]; variables != nil {
+		return variables
+	}
+	variables := scope{}
+	for id, other := range g.byID {
+		variables[id] = other.meaning()
+	}
+	variables[schemaVariable] = g.instanceMeaning()
+	variables[runtimeVariable] = meaning{}
+	if r != nil && len(r.iterators) > 0 {
+		outer := maps.Clone(variables)
+		for _, it := range r.iterators {
+			var item meaning
+			if s := scan(schema.Get[string](g.template, it.at...)); s.standalone() {
+				_, list := g.follow(tokenize(s.text, s.bodies[0]), outer, true)
+				item = list.element()
+			}
+			item.target = it.at
+			variables[it.name] = item
+		}
+		each := r.meaning().element()
+		each.target = r.at.Child("id")
+		variables[eachVariable] = each
+	}
+	g.scopes[r] = variables
+	return variables
+}
+
+// visible returns the variables that a site may use.
+func (g *graph) visible(s site) []string {
+	return slices.DeleteFunc(schema.SortedKeys(g.scopeOf(s.resource)), func(name string) bool { return s.forbids(name) != "" })
+}
+
+// mentionsIn returns the names in one expression of a site.
+func (g *graph) mentionsIn(s site, body schema.Range) []*mention {
+	mentions, _ := g.follow(tokenize(s.text, body), g.scopeOf(s.resource), s.role == inForEach)
+	return mentions
+}
