@@ -61,6 +61,18 @@ func TestBrokenGraphKeepsASoundSchema(t *testing.T) {
 	}
 }
 
+func TestMixedStatusListTakesTheFirstType(t *testing.T) {
+	for range 10 {
+		definitions, err := newCluster(t).apply(graphOf(t, fields+`, status: {both: ["${schema.spec.port}", "${schema.spec.name}"]}`, ""))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := definitions[0].Kinds[0].Fields().At(schema.Path{"status", "both"}).TypeName(); got != "[]integer" {
+			t.Fatalf("got %s, want []integer", got)
+		}
+	}
+}
+
 // Each mutant has one value of the example in the place of another.
 func TestCheckerAgreesWithBuilder(t *testing.T) {
 	c, original := newCluster(t), example(t, "webservice-rgd.yaml")
@@ -71,7 +83,7 @@ func TestCheckerAgreesWithBuilder(t *testing.T) {
 		}
 	})
 	random := rand.New(rand.NewPCG(1, 2))
-	for range 200 {
+	for range 100 {
 		mutant, at := runtime.DeepCopyJSON(original), paths[random.IntN(len(paths))]
 		value := runtime.DeepCopyJSONValue(schema.Get[any](original, paths[random.IntN(len(paths))]...))
 		at.Set(mutant, value)

@@ -42,7 +42,7 @@ func (g *graph) derive(refusals []schema.Problem) (*schema.CRD, []schema.Problem
 	var refused error
 	if !schema.HasErrors(refusals) && g.buildable() {
 		var built *schema.CRD
-		if built, refused = g.build(); refused == nil {
+		if built, refused = g.build(); refused == nil && !g.statusHasList() {
 			return built, nil
 		}
 	}

@@ -14,9 +14,13 @@ import (
 	"github.com/crd-ls/crd-ls/schema"
 )
 
-// maxFields bounds a SimpleSchema with its custom types written out. Thirty
-// types that each hold the next one twice would otherwise fill any memory.
-const maxFields = 50_000
+const (
+	// maxFields bounds a SimpleSchema with its custom types written out. Thirty
+	// types that each hold the next one twice would otherwise fill any memory.
+	maxFields = 50_000
+	// maxTypes bounds the search for cycles, which is quadratic.
+	maxTypes = 1000
+)
 
 // unknownType takes the place of a type that has a fault.
 var unknownType = fmt.Sprintf("object | description=%q", notInferred)
@@ -53,11 +57,12 @@ func readSimpleSchema(template schema.Object) *simpleSchema {
 		template: template, spec: copyOf(specPath), types: copyOf(typesPath),
 		openAPI: &extv1.JSONSchemaProps{Type: "object", Description: notInferred, XPreserveUnknownFields: new(true)},
 	}
+	if len(s.types) > maxTypes {
+		return s.giveUp("it has over %d custom types", maxTypes)
+	}
 	s.mendTypes()
 	if sizes := map[string]int{}; s.size(s.spec, sizes)+s.size(s.types, sizes) > maxFields {
-		tooBig := schema.Errorf(schema.CodeLimitExceeded, schemaPath, "the schema is not checked: with its types written out it has over %d fields", maxFields)
-		s.faults = append(s.faults, schema.AtMost(schema.Info, []schema.Problem{tooBig.AtKey()})...)
-		return s
+		return s.giveUp("with its types written out it has over %d fields", maxFields)
 	}
 	openAPI, err := convert(s.spec, s.types)
 	if err != nil {
@@ -69,6 +74,13 @@ func readSimpleSchema(template schema.Object) *simpleSchema {
 	} else if len(s.faults) == 0 {
 		s.faults = append(s.faults, schema.Errorf(schema.CodeInvalidSchema, specPath, "%s", oneLine(err.Error())).AtKey())
 	}
+	return s
+}
+
+func (s *simpleSchema) giveUp(reason string, limit int) *simpleSchema {
+	p := schema.Errorf(schema.CodeLimitExceeded, schemaPath, "the schema is not checked: "+reason, limit).AtKey()
+	p.Severity = schema.Info
+	s.spec, s.types, s.faults = nil, nil, append(s.faults, p)
 	return s
 }
 

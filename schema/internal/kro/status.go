@@ -13,6 +13,14 @@ import (
 	"github.com/crd-ls/crd-ls/schema"
 )
 
+// statusHasList reports whether the status has a list of several items. If they
+// differ in type, the builder picks one at random.
+func (g *graph) statusHasList() bool {
+	return slices.ContainsFunc(g.sitesBelow(statusPath), func(s site) bool {
+		return s.role == inStatus && slices.Contains(s.at, any(1))
+	})
+}
+
 // checkStatus checks the status, and infers as much of its schema as can be known.
 func (c *checker) checkStatus() extv1.JSONSchemaProps {
 	status := extv1.JSONSchemaProps{Type: "object", Properties: map[string]extv1.JSONSchemaProps{}}
