@@ -42,7 +42,11 @@ func faults(crd *schema.CRD) []schema.Problem {
 		if isRepercussion(crd, err, errs) {
 			continue
 		}
-		for _, p := range describeFault(object, verdict.Path(object, externalPath(err.Field)), err) {
+		at := verdict.Path(object, externalPath(err.Field))
+		for _, p := range describeFault(object, at, err) {
+			if onlyLaterRefuse(object, at, err) {
+				p.Severity, p.Message = schema.Warning, "a later Kubernetes will refuse this: "+p.Message
+			}
 			// Several checks often refuse one value; the first says enough.
 			if !reported.has(p.Path) {
 				reported.add(p.Path)
@@ -141,10 +145,10 @@ func placeWarning(object schema.Object, text string) []schema.Problem {
 	schema.Walk(object, func(at schema.Path, node any) {
 		switch {
 		case !inSchema(at):
-		case format != nil && schema.Get[string](node, "format") == format[1]:
+		case format != nil && schema.Get[string](node, "format") == format[1] && (emulates(numberFormatsSince) || schema.Get[string](node, "type") == "string"):
 			problems = append(problems, schema.Warningf(schema.CodeServerWarning, at.Child("format"),
 				"the API server does not know the format %q and will not check it", format[1]))
-		case set != nil && emulates(37) && schema.Get[string](node, "x-kubernetes-list-type") == "set" && schema.Get[string](node, "items", "type") == set[1]:
+		case set != nil && emulates(setWarningSince) && schema.Get[string](node, "x-kubernetes-list-type") == "set" && schema.Get[string](node, "items", "type") == set[1]:
 			problems = append(problems, schema.Warningf(schema.CodeServerWarning, at.Child("x-kubernetes-list-type"), "%s", text))
 		}
 	})

@@ -97,6 +97,9 @@ func keywordFault(crd schema.Object, at schema.Path, err *field.Error) schema.Pr
 		}
 		return invalid(crd, at, requirement(err.Detail))
 	}
+	if match := outOfRange.FindStringSubmatch(err.Detail); match != nil {
+		return invalid(crd, at, rangeRequirement(match))
+	}
 	reworded := *err
 	reworded.Detail = schemaRoot.ReplaceAllString(err.Detail, "")
 	switch {

@@ -14,7 +14,6 @@ import (
 	"k8s.io/apimachinery/pkg/version"
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
 	"k8s.io/apiserver/pkg/registry/rest"
-	utilfeature "k8s.io/apiserver/pkg/util/feature"
 
 	"github.com/crd-ls/crd-ls/schema"
 )
@@ -106,9 +105,4 @@ func deprecation(crd *schema.CRD, used *apiextensionsv1.CustomResourceDefinition
 		message += fmt.Sprintf("; use %s/%s", crd.Spec.Group, best)
 	}
 	return message
-}
-
-// emulates reports whether the process emulates Kubernetes 1.minor or later.
-func emulates(minor uint) bool {
-	return utilfeature.DefaultMutableFeatureGate.EmulationVersion().Minor() >= minor
 }

@@ -1,6 +1,7 @@
 package crd
 
 import (
+	"cmp"
 	"errors"
 	"regexp"
 	"slices"
@@ -69,8 +70,8 @@ func (v *valueValidator) describeAll(object schema.Object, errs []error) []schem
 		if failure := new(openapierrors.Validation); errors.As(err, &failure) {
 			problems = append(problems, v.describe(object, failure))
 		} else if match := outOfRange.FindStringSubmatch(err.Error()); match != nil {
-			if emulates(36) { // earlier servers ignore the formats of numbers
-				problems = append(problems, rangeProblem(object, match))
+			if emulates(numberFormatsSince) {
+				problems = append(problems, invalid(object, verdict.Path(object, match[4]), rangeRequirement(match)))
 			}
 		} else if at, text := leadingPath(object, err); !isChoice(err) && !strings.Contains(text, "(allOf)") {
 			problems = append(problems, invalid(object, at, text))
@@ -79,15 +80,13 @@ func (v *valueValidator) describeAll(object schema.Object, errs []error) []schem
 	return problems
 }
 
-func rangeProblem(object schema.Object, match []string) schema.Problem {
-	what, typ, format, at := match[1], match[2], match[3], verdict.Path(object, match[4])
-	if format != "" {
-		typ = format
-	}
+// rangeRequirement words a match of outOfRange.
+func rangeRequirement(match []string) string {
+	what, typ := match[1], cmp.Or(match[3], match[2])
 	if what != "Checked" {
-		return invalid(object, at, "the schema's "+strings.ToLower(what)+" does not fit in "+typ+", so no value passes")
+		return "the schema's " + strings.ToLower(what) + " does not fit in " + typ + ", so no value passes"
 	}
-	return invalid(object, at, "must fit in "+typ)
+	return "must fit in " + typ
 }
 
 func (v *valueValidator) describe(object schema.Object, err *openapierrors.Validation) schema.Problem {
