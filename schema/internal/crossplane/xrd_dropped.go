@@ -50,6 +50,7 @@ func (n node) uncarried(xrd schema.Object) []schema.Problem {
 	return slices.Concat(
 		n.keywordsBeyond("at the root of the schema", "object", "required", "properties", "x-kubernetes-validations"),
 		n.propertiesBeyond("Crossplane keeps only spec and status", "apiVersion", "kind", "metadata", "spec", "status"),
+		n.requirementsBeyond("apiVersion", "kind", "metadata", "spec"),
 		metadata.keywordsBeyond("on metadata", "object", "properties"),
 		metadata.propertiesBeyond("of metadata Crossplane keeps only the name's maxLength", "name"),
 		metadata.property("name").keywordsBeyond("on metadata.name", "string", "maxLength"),
@@ -85,6 +86,18 @@ func (n node) propertiesBeyond(why string, carried ...string) []schema.Problem {
 		if !slices.Contains(carried, name) {
 			problems = append(problems, schema.Warningf(schema.CodeDroppedField, n.property(name).at,
 				"%s is dropped: %s", schema.Quote(name), why).AtKey().Suggest(name, carried))
+		}
+	}
+	return problems
+}
+
+func (n node) requirementsBeyond(fixed ...any) []schema.Problem {
+	var problems []schema.Problem
+	required, at := n.value("required")
+	for i, name := range schema.Get[[]any](required) {
+		if _, isName := name.(string); isName && !slices.Contains(fixed, name) {
+			problems = append(problems, schema.Warningf(schema.CodeDroppedField, at.Child(i),
+				"Crossplane drops required at the root of the schema, so %s stays optional", schema.Quote(name)))
 		}
 	}
 	return problems

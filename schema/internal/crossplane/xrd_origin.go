@@ -6,6 +6,12 @@ import (
 	"github.com/crd-ls/crd-ls/schema"
 )
 
+// policySettings are the keys of an XRD's spec that set the defaults of Crossplane's own fields.
+var policySettings = map[string]string{
+	"compositionUpdatePolicy": "defaultCompositionUpdatePolicy",
+	"compositeDeletePolicy":   "defaultCompositeDeletePolicy",
+}
+
 // origin translates paths in a derived CRD to paths in its XRD. Names is the
 // key of spec that names the CRD's kind.
 func origin(xrd schema.Object, names string) func(schema.Path) schema.Path {
@@ -29,6 +35,8 @@ func origin(xrd schema.Object, names string) func(schema.Path) schema.Path {
 			return schema.Path{"spec", names}.Child(at[2:]...)
 		case at.HasPrefix("spec", "versions", schema.Any, "storage"):
 			return at[:3].Child("referenceable")
+		case at.Key() == "default" && policySettings[at.Parent().Key()] != "":
+			return orElse(asWritten(xrd, at), schema.Path{"spec", policySettings[at.Parent().Key()]})
 		case at.HasPrefix(schemaOf(schema.Any)...):
 			return asWritten(xrd, at)
 		}
