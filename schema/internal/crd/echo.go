@@ -37,6 +37,20 @@ func withinSoundTypes(problems []schema.Problem) []schema.Problem {
 	})
 }
 
+// onePerToken keeps the first of the problems that several checks find in one key or value.
+func onePerToken(problems []schema.Problem) []schema.Problem {
+	keys, values := pathSet{}, pathSet{}
+	return slices.DeleteFunc(problems, func(p schema.Problem) bool {
+		seen := values
+		if p.OnKey {
+			seen = keys
+		}
+		repeated := seen.has(p.Path)
+		seen.add(p.Path)
+		return repeated
+	})
+}
+
 // meant is where the author wanted an undecoded value to be, if that is known.
 func meant(cause schema.Problem) schema.Path {
 	switch {

@@ -37,7 +37,6 @@ func faults(crd *schema.CRD) []schema.Problem {
 	}
 	slices.SortStableFunc(errs, func(a, b *field.Error) int { return strings.Compare(a.Field, b.Field) })
 	var problems []schema.Problem
-	reported := pathSet{}
 	for _, err := range errs {
 		if isRepercussion(crd, err, errs) {
 			continue
@@ -47,13 +46,10 @@ func faults(crd *schema.CRD) []schema.Problem {
 			if onlyLaterRefuse(object, at, err) {
 				p.Severity, p.Message = schema.Warning, "a later Kubernetes will refuse this: "+p.Message
 			}
-			// Several checks often refuse one value; the first says enough.
-			if !reported.has(p.Path) {
-				reported.add(p.Path)
-				problems = append(problems, p)
-			}
+			problems = append(problems, p)
 		}
 	}
+	problems = onePerToken(problems)
 	slices.Sort(warnings)
 	for _, text := range slices.Compact(warnings) {
 		problems = append(problems, placeWarning(object, text)...)

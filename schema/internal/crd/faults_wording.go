@@ -21,7 +21,7 @@ func describeFault(crd schema.Object, at schema.Path, err *field.Error) []schema
 	case at.Equal(preserveUnknownFields):
 		return []schema.Problem{schema.Errorf(schema.CodeInvalidValue, at,
 			"preserveUnknownFields cannot be true in apiextensions.k8s.io/v1; set it to false, and put x-kubernetes-preserve-unknown-fields: true in the schema where unknown fields must be kept")}
-	case at.Equal(schema.Path{"spec", "versions"}):
+	case at.Equal(versionsPath):
 		return []schema.Problem{versionsFault(crd, at, err)}
 	case at.Equal(schema.Path{"metadata", "name"}) && strings.Contains(err.Detail, "spec.names.plural"):
 		want := schema.Get[string](crd, "spec", "names", "plural") + "." + schema.Get[string](crd, "spec", "group")

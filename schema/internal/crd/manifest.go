@@ -52,11 +52,22 @@ func (m *manifest) problems(decoded *schema.CRD) []schema.Problem {
 			problems = append(problems, m.unknownField(at))
 		}
 		problems = append(problems, withoutEchoes(faults(decoded), problems)...)
+		if slices.ContainsFunc(problems, hidesStorage) {
+			problems = slices.DeleteFunc(problems, on(versionsPath))
+		}
 		for _, at := range found.dropped {
 			problems = append(problems, droppedKeyword(manifestFields(), m.object, at))
 		}
 		return problems
 	})
+}
+
+var versionsPath = schema.Path{"spec", "versions"}
+
+// hidesStorage reports whether a problem may be why no version is the storage version.
+func hidesStorage(p schema.Problem) bool {
+	at := meant(p)
+	return at.HasPrefix("spec", "versions", schema.Any) && (len(at) == 3 || at[3] == "storage")
 }
 
 // decodeWithout leaves ill-typed values out, so that they hide no other fault.

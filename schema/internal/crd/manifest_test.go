@@ -65,6 +65,9 @@ func TestSpecFaults(t *testing.T) {
 		`{versions: [{name: v1, storage: true, schema: {}, selectableFields: [{jsonPath: .a}]}]}`: {
 			`spec.versions[0].schema.openAPIV3Schema: missing required field "openAPIV3Schema"`,
 		},
+		`{versions: [{name: v1, storage: "true", schema: ` + root + `}]}`: {
+			`spec.versions[0].storage: storage must be a boolean, not the string "true"`,
+		},
 		`{versions: [{name: v1, storage: true, subresources: {status: {}}, schema: {openAPIV3Schema: {type: object, minProperties: 1}}}]}`: {
 			"spec.versions[0].schema.openAPIV3Schema.minProperties: minProperties is not allowed at the root of a schema that has the status subresource",
 		},

@@ -29,7 +29,7 @@ func (v *validator) validate(object schema.Object) []schema.Problem {
 	errs := v.strategy.Validate(ctx, resource)
 	errs = append(errs, objectmeta.Validate(ctx, nil, stored, v.structural, false)...)
 	errs = append(errs, listtype.ValidateListSetsAndMaps(nil, v.structural, stored)...)
-	problems := slices.Concat(v.values.validate(stored), verdict.Problems(stored, errs))
+	problems := slices.Concat(v.values.validate(stored), onePerToken(verdict.Problems(stored, errs)))
 	problems = append(problems, v.failedRules(ctx, stored, problems)...)
 	if generated {
 		problems = blameGenerateName(problems)

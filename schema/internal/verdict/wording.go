@@ -25,7 +25,7 @@ func Either(choices []string) string {
 }
 
 func join(headline, detail string) string {
-	if detail == "" {
+	if strings.HasSuffix(headline, detail) {
 		return headline
 	}
 	return headline + ": " + detail
