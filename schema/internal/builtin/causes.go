@@ -40,14 +40,35 @@ func (l locator) causes(faults []fault) []schema.Problem {
 	if len(problems) == 0 {
 		return []schema.Problem{faults[0].Problem}
 	}
-	return problems
+	return l.foldMissing(problems)
+}
+
+// foldMissing reports a missing mapping once, and not for each field that it needs.
+func (l locator) foldMissing(problems []schema.Problem) []schema.Problem {
+	var folded []schema.Problem
+	first := map[string]int{}
+	for _, p := range problems {
+		if existing := len(p.Path.Existing(l.object)); p.Code == schema.CodeMissingField && existing < len(p.Path) {
+			root := p.Path[:existing+1]
+			if i, ok := first[root.String()]; ok && root.Key() != "" {
+				folded[i] = schema.MissingField(root)
+				continue
+			}
+			first[root.String()] = len(folded)
+		}
+		folded = append(folded, p)
+	}
+	return folded
 }
 
 func rank(f fault) int {
-	if f.err.Type == field.ErrorTypeRequired {
-		return 0
+	switch {
+	case f.Severity != schema.Error:
+		return 2
+	case f.err.Type != field.ErrorTypeRequired:
+		return 1
 	}
-	return 1
+	return 0
 }
 
 func hasEntries(value any) bool {
@@ -59,24 +80,27 @@ func hasEntries(value any) bool {
 // follows reports whether a fault is only a consequence of another.
 func (l locator) follows(f fault, all []fault) bool {
 	another := func(matches func(other fault) bool) bool {
-		return slices.ContainsFunc(all, func(other fault) bool { return other.err != f.err && matches(other) })
+		return slices.ContainsFunc(all, func(other fault) bool { return other.err != f.err && other.Severity <= f.Severity && matches(other) })
 	}
 	switch n := len(f.Path); {
-	case f.err.Type == field.ErrorTypeNotFound && n > 5 && strings.HasPrefix(f.Path[:n-2].Key(), "volume"):
+	case volumesOf(f.Path, f.err) != nil:
 		// The server forgets a volume that has any fault, and then misses it.
-		volumes := f.Path[:n-5].Child("volumes")
+		volumes := volumesOf(f.Path, f.err)
 		written, _ := volumes.Find(l.object)
-		list, isList := written.([]any)
-		return written != nil && !isList || slices.ContainsFunc(list, func(volume any) bool {
-			name := schema.Get[string](volume, "name")
-			return name == "" || name == f.err.BadValue
-		})
-	case strings.Contains(f.err.Detail, "`selector` does not match"):
+		_, isList := written.([]any)
+		return written != nil && !isList ||
+			slices.ContainsFunc(l.volumeNames(volumes), func(name string) bool { return name == "" || name == f.err.BadValue })
+	case isSelectorMismatch(f.err):
 		return another(func(other fault) bool {
 			return other.Path.HasPrefix("spec", "selector") || len(other.Path) > n && other.Path.HasPrefix(f.Path...)
 		})
-	case f.err.Detail == "invalid label selector":
+	case f.Path.Key() == "selector" && (f.err.Detail == "" || f.err.Detail == "invalid label selector"):
 		return another(func(other fault) bool { return len(other.Path) > n && other.Path.HasPrefix(f.Path...) })
+	case f.Code == schema.CodeMissingField && strings.Contains(f.err.Detail, " or "):
+		// Either of two fields would do, and each is reported.
+		return another(func(other fault) bool {
+			return other.err.Detail == f.err.Detail && other.Path.Parent().Equal(f.Path.Parent()) && other.Path.Key() > f.Path.Key()
+		})
 	case !l.written(f.Path) && f.err.Type != field.ErrorTypeRequired:
 		// A default that is copied from a faulty neighbour, as targetPort is from port.
 		return another(func(other fault) bool {
@@ -84,5 +108,9 @@ func (l locator) follows(f fault, all []fault) bool {
 				spell(other.err.BadValue) == spell(f.err.BadValue) && (l.written(other.Path) || other.err.Field < f.err.Field)
 		})
 	}
-	return false
+	// A rule that rests on a faulty neighbour: "may not be 0 when `maxSurge` is 0".
+	restsOn := func(a, b fault) bool {
+		return strings.Contains(a.err.Detail, "`"+b.Path.Key()+"`") && a.Path.HasPrefix(b.Path.Parent()...)
+	}
+	return another(func(other fault) bool { return restsOn(f, other) && !restsOn(other, f) && !other.Path.Equal(f.Path) })
 }

@@ -3,6 +3,9 @@ package builtin
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"reflect"
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -51,10 +54,13 @@ func store(ctx context.Context, strategy rest.RESTCreateStrategy, object runtime
 		metadata.SetName(prefix[:min(len(prefix), names.MaxGeneratedNameLength)] + "xxxxx")
 	}
 	ctx = request.WithNamespace(ctx, metadata.GetNamespace())
+	warnings = dropRepeatedOwners(metadata)
 
 	switch object := object.(type) {
 	case *core.Service:
-		errs, warnings = allocate(object)
+		var unusual []string
+		errs, unusual = allocate(object)
+		warnings = append(warnings, unusual...)
 	case *core.Namespace:
 		_, errs = podsecurity.PolicyToEvaluate(object.Labels, podsecurity.Policy{})
 	}
@@ -76,6 +82,20 @@ func fillMetadata(metadata metav1.Object, namespaced bool) {
 	} else {
 		metadata.SetNamespace("")
 	}
+}
+
+// dropRepeatedOwners does what the server's handler does before validation.
+func dropRepeatedOwners(metadata metav1.Object) (warnings []string) {
+	var kept []metav1.OwnerReference
+	for i, owner := range metadata.GetOwnerReferences() {
+		if slices.ContainsFunc(kept, func(other metav1.OwnerReference) bool { return reflect.DeepEqual(owner, other) }) {
+			warnings = append(warnings, fmt.Sprintf("metadata.ownerReferences[%d]: repeats an earlier entry, and is dropped", i))
+		} else {
+			kept = append(kept, owner)
+		}
+	}
+	metadata.SetOwnerReferences(kept)
+	return warnings
 }
 
 // answer checks a request that the server answers without storing it.

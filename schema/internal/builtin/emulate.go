@@ -35,10 +35,7 @@ func Minor() int {
 // current is the server that New last returned.
 var current atomic.Pointer[server]
 
-var defaultServer = sync.OnceValue(func() *server {
-	prepareProcess()
-	return newServer(facts.Newest, nil)
-})
+var defaultServer = sync.OnceValue(func() *server { return newServer(facts.Newest, nil) })
 
 func currentServer() *server {
 	if s := current.Load(); s != nil {

@@ -3,12 +3,9 @@ package builtin
 import (
 	"cmp"
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/api/resource"
-	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/crd-ls/crd-ls/schema"
@@ -26,21 +23,24 @@ type locator struct {
 func (v *validator) locator(object schema.Object) locator { return locator{v, object} }
 
 func (l locator) problems(errs field.ErrorList) []schema.Problem {
+	for _, err := range errs {
+		err.Field = l.renumberVolume(err.Field)
+	}
 	// Upstream ranges over maps, so its order varies.
 	slices.SortStableFunc(errs, func(a, b *field.Error) int {
 		return cmp.Or(cmp.Compare(a.Field, b.Field), cmp.Compare(spell(a.BadValue), spell(b.BadValue)))
 	})
 	var faults []fault
-	// Equal errors come from different places with equal values: the nth error is the nth place.
-	occurrences := map[string]int{}
-	for _, original := range errs {
-		err := *original
+	for _, err := range errs {
 		err.BadValue = plain(err.BadValue)
-		identity := fmt.Sprint(err.Field, err.Type, spell(err.BadValue), err.Detail)
-		places := l.places(&err)
-		at := places[occurrences[identity]%len(places)]
-		occurrences[identity]++
-		faults = append(faults, fault{&err, l.word(at, err)})
+		for _, at := range l.places(err) {
+			problem := l.word(at, *err)
+			if since := refusedSince(l.gvk.Kind, err); since > l.release.minor {
+				problem.Code, problem.Severity = schema.CodeServerWarning, schema.Warning
+				problem.Message += fmt.Sprintf(" (refused from Kubernetes 1.%d)", since)
+			}
+			faults = append(faults, fault{err, problem})
+		}
 	}
 	return l.causes(faults)
 }
@@ -58,39 +58,58 @@ func (l locator) written(at schema.Path) bool {
 	return ok
 }
 
-// places returns at least one path that an error may be about.
+// places returns the paths that an error is about, at least one. The server
+// gives equal errors once, so one without an index may stand for several.
 func (l locator) places(err *field.Error) []schema.Path {
-	var candidates []schema.Path
-	for _, spelling := range spellings(err) {
-		candidates = append(candidates, l.withIndices(verdict.Path(l.object, spelling))...)
+	narrow(err)
+	var readings [][]schema.Path
+	for _, spelling := range spellings(err.Field) {
+		readings = append(readings, l.withIndices(verdict.Path(l.object, spelling)))
 	}
-	if spell(err.BadValue) != "" && err.Type != field.ErrorTypeRequired {
-		for _, find := range []func(schema.Path, *field.Error) []schema.Path{l.holding, l.holdingBelow} {
+	if found := l.byValue(readings, err); found != nil {
+		return found
+	}
+	// Failing that, the error is about what is written, or else about what is absent.
+	candidates := slices.Concat(readings...)
+	declared := slices.DeleteFunc(slices.Clone(candidates), l.undeclared)
+	if len(declared) == 0 {
+		return []schema.Path{candidates[0].Existing(l.object)}
+	}
+	aboutWritten := err.Type != field.ErrorTypeRequired && err.BadValue != ""
+	distance := func(at schema.Path) int {
+		steps := len(at) - len(at.Existing(l.object))
+		if value, _ := at.Find(l.object); aboutWritten == (value == nil || value == "") {
+			return steps + len(candidates[0])
+		}
+		return steps
+	}
+	return []schema.Path{slices.MinFunc(declared, func(a, b schema.Path) int { return distance(a) - distance(b) })}
+}
+
+// byValue returns the places where the error's value is written, under the first reading that has any.
+func (l locator) byValue(readings [][]schema.Path, err *field.Error) []schema.Path {
+	if spell(err.BadValue) == "" || err.Type == field.ErrorTypeRequired {
+		return nil
+	}
+	for _, find := range []func(schema.Path, *field.Error) []schema.Path{l.holding, l.holdingBelow} {
+		for _, reading := range readings {
 			var found []schema.Path
-			for _, at := range candidates {
+			for _, at := range reading {
 				found = append(found, find(at, err)...)
+			}
+			if len(found) > 1 && err.Type == field.ErrorTypeDuplicate {
+				return found[1:]
 			}
 			if found != nil {
 				return found
 			}
 		}
-		// A Job's name reaches validation as a label of its pods.
-		if name := (schema.Path{"metadata", "name"}); strings.HasSuffix(err.Field, ".labels") && l.holding(name, err) != nil {
-			return []schema.Path{name}
-		}
 	}
-	// Failing that, the error is about what is written, or else about what is absent.
-	wantWritten := err.Type != field.ErrorTypeRequired && err.BadValue != ""
-	matching := slices.DeleteFunc(slices.Clone(candidates), func(at schema.Path) bool {
-		value, _ := at.Find(l.object)
-		return wantWritten == (value == nil || value == "")
-	})
-	for _, paths := range [][]schema.Path{matching, candidates} {
-		if declared := slices.DeleteFunc(slices.Clone(paths), l.undeclared); len(declared) > 0 {
-			return declared
-		}
+	// A Job's name reaches validation as a label of its pods.
+	if strings.HasSuffix(err.Field, ".labels") {
+		return l.holding(schema.Path{"metadata", "name"}, err)
 	}
-	return []schema.Path{candidates[0].Existing(l.object)}
+	return nil
 }
 
 // undeclared reports whether no manifest can have a path.
@@ -139,74 +158,22 @@ func (l locator) holdingBelow(at schema.Path, err *field.Error) []schema.Path {
 	schema.Walk(value, func(below schema.Path, _ any) {
 		found = append(found, l.holding(root.Child(below...), err)...)
 	})
+	if len(found) < 2 {
+		return found
+	}
 	// "must be less than or equal to cpu limit" tells equal quantities apart.
-	if i := slices.IndexFunc(found, func(p schema.Path) bool { return strings.Contains(err.Detail, " "+p.Key()+" ") }); i >= 0 {
+	if i := slices.IndexFunc(found, func(p schema.Path) bool { return strings.Contains(err.Detail, " "+p.Key()+" limit") }); i >= 0 {
 		return found[i : i+1]
 	}
-	return found
-}
-
-// word makes the problem of an error at its place, in terms of what is written there.
-func (l locator) word(at schema.Path, err field.Error) schema.Problem {
-	value, written := at.Find(l.object)
-	onKey := written && l.isKeyOf(at, &err) && !same(value, err.BadValue)
-	switch {
-	case onKey:
-		return verdict.Problem(l.object, at.Parent(), &err)
-	case written && same(value, err.BadValue):
-		err.BadValue = value
-	case written && err.BadValue == "":
-		err.BadValue = nil
-	case !written && at.Key() != "" && err.Type != field.ErrorTypeForbidden && isZero(err.BadValue):
-		err.Type = field.ErrorTypeRequired
+	// One rule holds for a map's or list's values, or for one field of each. Other equal text may be chance.
+	alike := func(p schema.Path) bool {
+		entry := len(p) == len(root)+1 && len(l.fields().At(root).Names()) == 0
+		return !l.isKeyOf(p, err) && (entry || p.Key() == found[0].Key())
 	}
-	problem := verdict.Problem(l.object, at, &err)
-	if !written && spell(err.BadValue) != "" && problem.Code == schema.CodeInvalidValue && l.fields().At(at) != nil {
-		problem.Message += " (this is its default)"
-		problem.Suggestion = ""
-	}
-	return problem
-}
-
-// plain returns an error's value as a manifest would hold it, or unchanged if it is no scalar.
-func plain(bad any) any {
-	v := reflect.Indirect(reflect.ValueOf(bad))
-	if !v.IsValid() {
-		return nil
-	}
-	switch bad := v.Interface().(type) {
-	case field.OmitValueType:
-		return nil
-	case resource.Quantity:
-		return bad.String()
-	case intstr.IntOrString:
-		if bad.Type == intstr.Int {
-			return int64(bad.IntVal)
+	for _, p := range found {
+		if !alike(p) {
+			return []schema.Path{root}
 		}
-		return bad.StrVal
 	}
-	switch {
-	case v.Kind() == reflect.String:
-		return v.String()
-	case v.CanInt():
-		return v.Int()
-	}
-	return v.Interface()
-}
-
-// spell returns a string or number as text, and anything else as "".
-func spell(value any) string {
-	switch value := plain(value).(type) {
-	case string, int64, float64:
-		return fmt.Sprint(value)
-	}
-	return ""
-}
-
-func isZero(bad any) bool { return bad == nil || reflect.ValueOf(bad).IsZero() }
-
-// same reports whether a written scalar is an error's value, which may be a respelt quantity.
-func same(written, bad any) bool {
-	a, b := spell(written), spell(bad)
-	return a != "" && b != "" && (a == b || respelt(a) == b)
+	return found
 }

@@ -15,7 +15,7 @@ var hugeExponent = regexp.MustCompile(`^\s*[+-]?[0-9.]*[eE][+-]?0*[1-9][0-9]{3,}
 func hasHugeExponent(value any) bool {
 	switch value := value.(type) {
 	case string:
-		return len(value) > 4 && strings.IndexByte(" \t\n+-.0123456789eE", value[0]) >= 0 && hugeExponent.MatchString(value)
+		return len(value) > 4 && strings.IndexByte(" +-.0123456789eE", value[0]) >= 0 && strings.ContainsAny(value, "eE") && hugeExponent.MatchString(value)
 	case []any:
 		return slices.ContainsFunc(value, hasHugeExponent)
 	case map[string]any:

@@ -103,19 +103,6 @@ func (s *sieve) typeOfKey(t reflect.Type, at schema.Path) reflect.Type {
 	return l.fields[key]
 }
 
-// intendedPlace returns where an unknown field was probably meant to be, if that is known.
-func intendedPlace(p schema.Problem) schema.Path {
-	switch {
-	case p.Code != schema.CodeUnknownField:
-		return nil
-	case p.Suggestion != "":
-		return p.Path.Parent().Child(p.Suggestion)
-	case len(p.Related) > 0:
-		return p.Related[0].Path
-	}
-	return nil
-}
-
 // mend records the first reading of a value that fits at a path.
 func (s *sieve) mend(at schema.Path, value any) {
 	t := s.goType

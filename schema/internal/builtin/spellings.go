@@ -3,6 +3,7 @@ package builtin
 import (
 	"reflect"
 	"regexp"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -24,6 +25,8 @@ var respellings = sync.OnceValue(func() (all []respelling) {
 		{`\.resources\.containers(\[\d+\])\[(.*)\]\.(limits|requests)$`, ".containers$1.resources.$3[$2]"},
 		{`\.securityContext\.(host\w+|shareProcessNamespace)$`, ".$1"},
 		{`(\[\d+\]\.downwardAPI)\.`, "$1.items."},
+		{`^metadata\.taints\b`, "spec.taints"},
+		{`(\.tolerations\[\d+\])\.operator$`, "$1.value"},
 		// Fields that are copied from others before validation.
 		{`^spec\.clusterIPs(\[0\])?$`, "spec.clusterIP"},
 		{`^data\b`, "stringData"},
@@ -44,21 +47,36 @@ var respellings = sync.OnceValue(func() (all []respelling) {
 	return all
 })
 
-// spellings returns the paths that an error's own may stand for, likeliest first.
-// It may narrow the error's value to the part that they name.
-func spellings(err *field.Error) []string {
-	// An unknown type of strategy is blamed on the whole strategy.
-	if bad := reflect.ValueOf(err.BadValue); bad.Kind() == reflect.Struct && strings.HasSuffix(strings.ToLower(err.Field), "strategy") {
-		if typ := bad.FieldByName("Type"); typ.Kind() == reflect.String {
-			err.BadValue = typ.String()
-			return []string{err.Field + ".type"}
-		}
+var goStep = regexp.MustCompile(`(^|\.)[A-Z]`)
+
+// spellings returns the paths that one of the server's may stand for, likeliest first.
+func spellings(serverPath string) []string {
+	paths := []string{serverPath}
+	// Some steps are spelt as in Go.
+	if lowered := goStep.ReplaceAllStringFunc(serverPath, strings.ToLower); lowered != serverPath {
+		paths = append(paths, lowered)
 	}
-	paths := []string{err.Field}
 	for _, r := range respellings() {
-		if r.from.MatchString(err.Field) {
-			paths = append(paths, r.from.ReplaceAllString(err.Field, r.to))
+		if r.from.MatchString(serverPath) {
+			paths = append(paths, r.from.ReplaceAllString(serverPath, r.to))
 		}
 	}
 	return paths
+}
+
+// narrow makes an error that blames a whole struct or list blame the faulty part of it.
+func narrow(err *field.Error) {
+	switch bad := reflect.ValueOf(err.BadValue); {
+	case bad.Kind() == reflect.Struct && strings.HasSuffix(strings.ToLower(err.Field), "strategy"):
+		if typ := bad.FieldByName("Type"); typ.Kind() == reflect.String {
+			err.Field, err.BadValue = err.Field+".type", typ.String()
+		}
+	case bad.Kind() == reflect.Slice && err.Type == field.ErrorTypeNotSupported:
+		for _, item := range bad.Seq2() {
+			if text := spell(item.Interface()); !strings.Contains(err.Detail, strconv.Quote(text)) {
+				err.BadValue = text
+				return
+			}
+		}
+	}
 }

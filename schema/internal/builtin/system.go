@@ -58,6 +58,7 @@ type server struct {
 }
 
 func newServer(minor int, switchedOn []string) *server {
+	prepareProcess()
 	s := &server{minor: minor}
 	r := newRelease(minor)
 	for i := range facts.APIs {

@@ -46,46 +46,45 @@ func (v *validator) validate(object schema.Object) []schema.Problem {
 		problem.Severity = schema.Info
 		return []schema.Problem{problem}
 	}
-	var problems []schema.Problem
-	if err := schema.Guard(func() { problems = v.judge(object) }); err != nil {
-		problems = append(problems, schema.Warningf(schema.CodeInternalError, kindPath, "not fully checked: Kubernetes' validation failed with a %v", err))
+	return guarded(func() []schema.Problem { return v.withoutEchoes(object, v.judge(object)) })
+}
+
+// guarded turns a panic into a warning. Some objects make the real server panic too.
+func guarded(judge func() []schema.Problem) (problems []schema.Problem) {
+	if err := schema.Guard(func() { problems = judge() }); err != nil {
+		return []schema.Problem{schema.Warningf(schema.CodeInternalError, kindPath, "not fully checked: Kubernetes' validation failed with a %v", err)}
 	}
 	return problems
 }
 
+// withoutEchoes drops the errors that go away when misspelt values are
+// corrected, such as those on a load balancer's fields under "type: Loadbalancer".
+func (v *validator) withoutEchoes(object schema.Object, problems []schema.Problem) []schema.Problem {
+	misspelt := func(p schema.Problem) bool {
+		return p.Code == schema.CodeInvalidValue && p.Suggestion != "" && !p.OnKey
+	}
+	if len(problems) < 2 || !slices.ContainsFunc(problems, misspelt) {
+		return problems
+	}
+	corrected := runtime.DeepCopyJSON(object)
+	for _, p := range problems {
+		if misspelt(p) {
+			p.Path.Set(corrected, p.Suggestion)
+		}
+	}
+	remaining := v.judge(corrected)
+	return slices.DeleteFunc(problems, func(p schema.Problem) bool {
+		return !misspelt(p) && !slices.ContainsFunc(remaining, func(q schema.Problem) bool { return q.Path.Equal(p.Path) })
+	})
+}
+
 func (v *validator) judge(object schema.Object) []schema.Problem {
 	if !hasHugeExponent(object) {
-		if typed, ok := v.decode(object); ok && !v.mayDiffer(object) {
+		if typed, ok := v.decode(object); ok && !v.release.differsIn(object, v.goType) {
 			return v.submit(object, typed)
 		}
 	}
-	// The server stops at an object that does not decode. To find its other
-	// faults, ask about it twice: without the misfits, and with them mended as
-	// well as can be guessed. What shows only once comes from the misfits.
-	misfits, without, mended := v.sift(object)
-	others := v.submitSifted(object, without)
-	if len(misfits) > 0 && len(others) > 0 {
-		second := v.submitSifted(object, mended)
-		others = slices.DeleteFunc(others, func(p schema.Problem) bool {
-			return slices.ContainsFunc(misfits, func(misfit schema.Problem) bool { return explains(misfit, p) }) ||
-				!slices.ContainsFunc(second, func(q schema.Problem) bool { return p.Message == q.Message && p.Path.Equal(q.Path) })
-		})
-	}
-	return append(misfits, others...)
-}
-
-// explains reports whether a problem lies at, in or directly around the place of a misfit.
-func explains(misfit, p schema.Problem) bool {
-	within := func(place schema.Path) bool { return p.Path.HasPrefix(place...) }
-	if home := intendedPlace(misfit); home != nil && within(home) {
-		return true
-	}
-	return within(misfit.Path) || misfit.Code != schema.CodeUnknownField && misfit.Path.HasPrefix(p.Path...)
-}
-
-// mayDiffer reports whether a value has a key that is a field in some releases only.
-func (v *validator) mayDiffer(value any) bool {
-	return len(v.release.differing()) > 0 && v.release.differsIn(value, v.goType)
+	return v.judgeInParts(object)
 }
 
 // decode decodes as strictly as the server does for kubectl.
@@ -104,14 +103,6 @@ func decodeInto(target, value any) error {
 		return unknown[0]
 	}
 	return err
-}
-
-func (v *validator) submitSifted(written, sifted schema.Object) []schema.Problem {
-	typed, ok := v.decode(sifted)
-	if !ok {
-		return nil
-	}
-	return v.submit(written, typed)
 }
 
 // submit creates a decoded object, and places the answer in the object as written.

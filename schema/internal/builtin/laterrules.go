@@ -1,0 +1,43 @@
+package builtin
+
+import (
+	"regexp"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+)
+
+// A laterRule is one that Kubernetes gained without a feature gate, so that
+// emulating an earlier release does not switch it off.
+type laterRule struct {
+	since int
+	// matches is tried on "Kind path: detail".
+	matches *regexp.Regexp
+	// except has what the rule's place was already checked for.
+	except *regexp.Regexp
+}
+
+// laterRules were found by comparing with real servers and reading each release's validation.
+var laterRules = sync.OnceValue(func() []laterRule {
+	re := regexp.MustCompile
+	return []laterRule{
+		{since: 33, matches: re(`^StatefulSet spec\.serviceName:`)},
+		{since: 33, matches: re(`\.nodeSelectorTerms\[\d+\]\.matchExpressions\[\d+\]\.values\[`)},
+		{since: 34, matches: re(`^StatefulSet spec\.(template\.spec|volumeClaimTemplates)\b`), except: re(`template\.spec\.(restartPolicy|activeDeadlineSeconds):`)},
+		{since: 34, matches: re(`^HorizontalPodAutoscaler .*\.apiVersion:`)},
+		{since: 34, matches: re(`\.volumeDevices: when .hostUsers. is false`)},
+		{since: 35, matches: re(`initContainers.*: must specify restartPolicy when restart rules`)},
+		{since: 36, matches: re(`'RestartContainer' for non-sidecar`)},
+	}
+})
+
+// refusedSince returns the first release that gives an error, or 0 if all known ones do.
+func refusedSince(kind string, err *field.Error) (since int) {
+	text := kind + " " + err.Field + ": " + err.Detail
+	for _, rule := range laterRules() {
+		if rule.matches.MatchString(text) && (rule.except == nil || !rule.except.MatchString(text)) {
+			since = max(since, rule.since)
+		}
+	}
+	return since
+}
