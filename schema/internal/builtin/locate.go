@@ -22,6 +22,9 @@ type locator struct {
 
 func (v *validator) locator(object schema.Object) locator { return locator{v, object} }
 
+// mostFaults bounds the work on one object, since each fault is compared with each other.
+const mostFaults = 1000
+
 func (l locator) problems(errs field.ErrorList) []schema.Problem {
 	for _, err := range errs {
 		err.Field = l.renumberVolume(err.Field)
@@ -34,6 +37,9 @@ func (l locator) problems(errs field.ErrorList) []schema.Problem {
 	for _, err := range errs {
 		err.BadValue = plain(err.BadValue)
 		for _, at := range l.places(err) {
+			if len(faults) == mostFaults {
+				return l.causes(faults)
+			}
 			problem := l.word(at, *err)
 			if since := refusedSince(l.gvk.Kind, err); since > l.release.minor {
 				problem.Code, problem.Severity = schema.CodeServerWarning, schema.Warning

@@ -160,7 +160,15 @@ func TestEmulation(t *testing.T) {
 			{podWith("", "initContainers: [{name: i, image: i, resizePolicy: [{resourceName: cpu, restartPolicy: RestartContainer}]}]"),
 				"warning spec.initContainers[0].resizePolicy[0].restartPolicy: from Kubernetes 1.36"},
 		}},
-		"gate":              {schema.Options{KubernetesVersion: "1.34", FeatureGates: map[string]bool{"RelaxedServiceNameValidation": true}}, 34, [][]string{{service}}},
+		"gate": {schema.Options{KubernetesVersion: "1.34", FeatureGates: map[string]bool{"RelaxedServiceNameValidation": true, "ContainerRestartRules": true}}, 34, [][]string{
+			{service},
+			{podWith("", "initContainers: [{name: i, image: i, restartPolicyRules: [{action: Restart, exitCodes: {operator: In, values: [1]}}]}]"),
+				"warning spec.initContainers[0].restartPolicy: from Kubernetes 1.35"},
+		}},
+		"user namespace": {schema.Options{KubernetesVersion: "1.33"}, 33, [][]string{
+			{podWith("volumeDevices: [{name: v, devicePath: /v}]", "hostUsers: false, volumes: [{name: v, persistentVolumeClaim: {claimName: v}}]"),
+				"warning spec.containers[0].volumeDevices: from Kubernetes 1.34"},
+		}},
 		"short-lived field": {schema.Options{KubernetesVersion: "1.35"}, 35, [][]string{{podWith("", "workloadRef: {name: w}")}}},
 		"newest": {schema.Options{}, facts.Newest, [][]string{
 			{service}, {policy},
