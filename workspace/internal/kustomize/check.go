@@ -1,0 +1,70 @@
+package kustomize
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/kustomize/api/types"
+
+	"github.com/crd-ls/crd-ls/schema"
+)
+
+// Holds reports whether a file is a kustomization, given its first document.
+// The name is not enough: Flux's objects are often saved as kustomization.yaml.
+func Holds(path string, value any) bool {
+	group := schema.GVKOf(value).Group
+	return IsFile(path) && (group == "" || strings.HasPrefix(types.KustomizationVersion, group+"/"))
+}
+
+// Check returns kustomize's objections to a kustomization by itself, without a look at the files that it names.
+func Check(value schema.Object) []schema.Problem {
+	var k types.Kustomization
+	text, err := json.Marshal(value)
+	if err == nil {
+		err = k.Unmarshal(text)
+	}
+	if err == nil {
+		return checkDecoded(&k)
+	}
+	problems := slices.DeleteFunc(schema.CheckShape(Fields(), value), func(p schema.Problem) bool {
+		return p.Code == schema.CodeUnknownField && slices.ContainsFunc(Fields().At(p.Path.Parent()).Names(), func(name string) bool {
+			return strings.EqualFold(name, p.Path.Key()) // kustomize ignores the case of keys
+		})
+	})
+	if len(problems) == 0 {
+		return []schema.Problem{schema.Errorf(schema.CodeBuildFailed, nil, "%v", err)}
+	}
+	return problems
+}
+
+func checkDecoded(k *types.Kustomization) []schema.Problem {
+	k.FixKustomization()
+	if k.CheckEmpty() != nil {
+		return []schema.Problem{schema.Errorf(schema.CodeMissingField, nil, "kustomize refuses an empty kustomization; write at least `resources: []`")}
+	}
+	objections := k.EnforceFields()
+	if len(objections) == 0 {
+		return nil
+	}
+	at := schema.Path{"apiVersion"}
+	if k.Kind != types.KustomizationKind && k.Kind != types.ComponentKind {
+		at = schema.Path{"kind"}
+	}
+	return []schema.Problem{schema.Errorf(schema.CodeInvalidValue, at, "%s", objections[0])}
+}
+
+// CheckPatch reports the unknown fields and wrong types in a strategic-merge patch for objects with the given fields.
+func CheckPatch(fields *schema.Field, patch schema.Object) []schema.Problem {
+	return slices.DeleteFunc(schema.CheckShape(fields, patch), func(p schema.Problem) bool {
+		value, _ := p.Path.Find(patch)
+		switch {
+		case strings.HasPrefix(p.Path.Key(), "$"), schema.Get[string](value, "$patch") != "":
+			return true // a directive
+		case p.Code == schema.CodeUnknownField:
+			return value == nil // it removes the field
+		}
+		// Kustomize makes strings of these.
+		return len(p.Path) == 3 && p.Path.HasPrefix("metadata", "annotations")
+	})
+}
