@@ -74,10 +74,10 @@ var pluginSites = []site{
 
 // PathsIn returns the local files and folders that a kustomization names. The value may be broken.
 func PathsIn(value any) []Reference {
-	return slices.DeleteFunc(referencesIn(value, slices.Concat(kustomizationSites, helmSites)), func(r Reference) bool {
-		return r.use.inline() || isRemote(r.Target)
-	})
+	return slices.DeleteFunc(referencesIn(value, slices.Concat(kustomizationSites, helmSites)), Reference.isNoFile)
 }
+
+func (r Reference) isNoFile() bool { return r.use.inline() || isRemote(r.Target) }
 
 func referencesIn(root any, sites []site) []Reference {
 	var found []Reference

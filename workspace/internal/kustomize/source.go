@@ -1,0 +1,203 @@
+package kustomize
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+
+	"sigs.k8s.io/kustomize/api/provider"
+	"sigs.k8s.io/kustomize/api/resmap"
+	"sigs.k8s.io/kustomize/api/resource"
+	"sigs.k8s.io/kustomize/kyaml/kio"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/crd-ls/crd-ls/schema"
+)
+
+// originKey is the annotation that leads from a built object back to its source. Its prefix is the one
+// that kustomize carries through JSON patches. Kustomize's own origin annotations would do, but they
+// name no document, and they make it annotate every object after every transformer.
+const originKey = "internal.config.kubernetes.io/crd-ls-origin"
+
+// maxAliasNodes bounds the nodes that the aliases of one text may stand for.
+const maxAliasNodes = 1_000_000
+
+var errAliases = errors.New("its aliases expand without bound")
+
+// A source is a file of resources, ready for kustomize.
+type source struct {
+	err     error
+	origins map[string]*origin
+	// whole gives the text with an origin on each object. So does slim, which leaves out the schemas of
+	// CRDs: they are most of the text of many builds, and are judged in their own file.
+	whole, slim func() []byte
+}
+
+// An origin is what an object was made from: a document, or the entry of a generator.
+type origin struct {
+	Place
+	node *yaml.Node // nil for a generator
+}
+
+func (s *Session) source(path string) *source {
+	return s.sources.get(path, func() *source {
+		text, err := s.files.Read(path)
+		if err != nil {
+			return &source{err: err}
+		}
+		objects, err := readResources(text)
+		if err != nil {
+			return &source{err: err}
+		}
+		origins := map[string]*origin{}
+		for i, object := range objects {
+			id := fmt.Sprintf("%s#%d", path, i)
+			origins[id] = &origin{Place{File: path, Object: identityOfNode(object)}, object.YNode()}
+			_ = object.PipeE(yaml.SetAnnotation(originKey, id)) // an object without it is blamed on its overlay
+			plainStyle(object.YNode())
+		}
+		return &source{
+			origins: origins,
+			whole:   sync.OnceValue(func() []byte { return write(objects, false, text) }),
+			slim:    sync.OnceValue(func() []byte { return write(objects, true, text) }),
+		}
+	})
+}
+
+func identityOfNode(object *resource.Resource) Identity {
+	return Identity{Kind: object.GetKind(), Namespace: object.GetNamespace(), Name: object.GetName()}
+}
+
+var factory = sync.OnceValue(func() *resource.Factory { return provider.NewDepProvider().GetResourceFactory() })
+
+// readResources reads a text as kustomize reads a file of resources.
+func readResources(text []byte) (objects []*resource.Resource, err error) {
+	if err := vetAliases(text); err != nil {
+		return nil, err
+	}
+	panicked := schema.Guard(func() {
+		var read resmap.ResMap
+		if read, err = resmap.NewFactory(factory()).NewResMapFromBytes(text); err == nil {
+			objects = read.Resources()
+		}
+	})
+	return objects, errors.Join(err, panicked)
+}
+
+// readNodes splits a text as kustomize does, and leaves its aliases as they are.
+func readNodes(text []byte) (nodes []*yaml.RNode) {
+	_ = schema.Guard(func() { // kustomize will say what is wrong with a text that cannot be read
+		nodes, _ = (&kio.ByteReader{Reader: bytes.NewReader(text), OmitReaderAnnotations: true, WrapBareSeqNode: true}).Read()
+	})
+	return nodes
+}
+
+// vetAliases refuses a text that would exhaust the stack or the memory: kustomize expands aliases with no limit.
+func vetAliases(text []byte) error {
+	if !bytes.Contains(text, []byte("&")) || !bytes.Contains(text, []byte("*")) {
+		return nil
+	}
+	sizes, expanded := map[*yaml.Node]int{}, 0
+	var size func(n *yaml.Node) int
+	size = func(n *yaml.Node) int {
+		if n.Alias != nil {
+			total, done := sizes[n.Alias]
+			if !done { // it is inside its own anchor
+				total = maxAliasNodes + 1
+			}
+			expanded = min(expanded+total, maxAliasNodes+1)
+			return total
+		}
+		total := 1 + len(n.Value)/100
+		for _, child := range n.Content {
+			total = min(total+size(child), maxAliasNodes+1)
+		}
+		if n.Anchor != "" {
+			sizes[n] = total
+		}
+		return total
+	}
+	for _, node := range readNodes(text) {
+		size(node.YNode())
+	}
+	if expanded > maxAliasNodes {
+		return errAliases
+	}
+	return nil
+}
+
+// plainStyle drops what the encoder does not always write back faithfully: comments and block scalars.
+func plainStyle(n *yaml.Node) {
+	n.HeadComment, n.LineComment, n.FootComment = "", "", ""
+	if n.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 || strings.Contains(n.Value, "\n") {
+		n.Style = n.Style&yaml.TaggedStyle | yaml.DoubleQuotedStyle
+	}
+	for _, child := range n.Content {
+		plainStyle(child)
+	}
+}
+
+// write returns objects as text, or the original if they cannot be written.
+func write(objects []*resource.Resource, slim bool, original []byte) []byte {
+	var text bytes.Buffer
+	for _, object := range objects {
+		node := object.YNode()
+		if slim && object.GetKind() == "CustomResourceDefinition" {
+			node = withoutSchemas(node)
+		}
+		document, err := yaml.String(node)
+		if err != nil {
+			return original
+		}
+		text.WriteString("---\n" + document)
+	}
+	return text.Bytes()
+}
+
+var anySchema = sync.OnceValue(func() *yaml.Node {
+	return yaml.MustParse("{type: object, x-kubernetes-preserve-unknown-fields: true}").YNode()
+})
+
+// withoutSchemas returns a copy of a CRD in which each version takes any object.
+func withoutSchemas(n *yaml.Node) *yaml.Node {
+	if n.Kind == yaml.MappingNode && yaml.NewRNode(n).Field("selectableFields") != nil {
+		return n // these must be in the schema
+	}
+	slim := *n
+	slim.Content = make([]*yaml.Node, len(n.Content))
+	for i, child := range n.Content {
+		if n.Kind == yaml.MappingNode && i%2 == 1 && n.Content[i-1].Value == "openAPIV3Schema" && refusedKey(child, nil) == nil {
+			slim.Content[i] = anySchema()
+		} else {
+			slim.Content[i] = withoutSchemas(child)
+		}
+	}
+	return &slim
+}
+
+// refusedKey returns the path of a key that kustomize cannot write out: one that is repeated, or is no string.
+func refusedKey(n *yaml.Node, at schema.Path) schema.Path {
+	for i, child := range n.Content {
+		var step any = i
+		if n.Kind == yaml.MappingNode {
+			if i%2 == 0 {
+				continue
+			}
+			key := n.Content[i-1]
+			step = key.Value
+			refused := key.ShortTag() != yaml.NodeTagString && len(at) > 0
+			for j := 0; j < i-1 && !refused; j += 2 {
+				refused = n.Content[j].Value == key.Value
+			}
+			if refused {
+				return at.Child(step)
+			}
+		}
+		if found := refusedKey(child, append(at, step)); found != nil {
+			return found
+		}
+	}
+	return nil
+}
