@@ -1,6 +1,7 @@
 package kustomize
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -27,8 +28,6 @@ type folder struct {
 	inputs []string
 	faults []Fault
 	gaps   []gap
-	// touchesSchemas means that a patch or replacement may reach into the schema of a CRD.
-	touchesSchemas bool
 }
 
 type link struct {
@@ -46,6 +45,8 @@ type step struct {
 	child, resources string
 	origins          map[string]*origin
 	patches          []patchText
+	// namesSchemas means that a file of the step may reach into the schema of a CRD.
+	namesSchemas bool
 }
 
 // A gap is something that cannot be done offline.
@@ -111,7 +112,6 @@ func (f *folder) decode(files Files) error {
 		return errors.New(problems[0].Message)
 	}
 	f.component = k.Kind == types.ComponentKind
-	f.noteSchemas(text)
 	return json.Unmarshal(text, &f.spec)
 }
 
@@ -166,8 +166,8 @@ func (st *step) markGenerated() {
 	st.origins = map[string]*origin{id: {Place: Place{File: st.folder.file, Path: st.at}}}
 }
 
-func (f *folder) noteSchemas(text []byte) {
-	f.touchesSchemas = f.touchesSchemas || strings.Contains(string(text), "openAPIV3Schema")
+func (st *step) noteSchemas(text []byte) {
+	st.namesSchemas = st.namesSchemas || bytes.Contains(text, []byte(schemaKey))
 }
 
 func (f *folder) fail(code schema.Code, at schema.Path, format string, args ...any) {

@@ -24,6 +24,8 @@ type plan struct {
 	steps   []*step
 	origins map[string]*origin
 	faults  []Fault
+	// schemaTargets select the CRDs that are built with their schemas.
+	schemaTargets []schema.Object
 	// gaps have paths in the overlay's own kustomization.
 	gaps []gap
 
@@ -33,6 +35,12 @@ type plan struct {
 func (s *Session) plan(dir string) *plan {
 	p := &plan{session: s, origins: map[string]*origin{}}
 	p.visit(s.folder(dir), nil, nil)
+	for _, st := range p.steps {
+		maps.Copy(p.origins, st.origins)
+		if st.resources != "" {
+			maps.Copy(p.origins, p.sourceOf(st.resources).origins)
+		}
+	}
 	if p.visits > maxFolderVisits || p.objects > maxObjects {
 		reason := fmt.Sprintf("it has more than %d objects or %d folders", maxObjects, maxFolderVisits)
 		p.gaps = []gap{{reason: reason}}
@@ -60,7 +68,7 @@ func (p *plan) visit(f *folder, via schema.Path, above []*folder) {
 		p.objects += len(st.origins)
 		if first {
 			p.steps = append(p.steps, st)
-			maps.Copy(p.origins, st.origins)
+			p.schemaTargets = append(p.schemaTargets, st.schemaTargets()...)
 		}
 		if st.child == "" {
 			continue
@@ -80,7 +88,6 @@ func (p *plan) visit(f *folder, via schema.Path, above []*folder) {
 // fileSystem returns all that kustomize may see, with only the first count steps in the kustomizations.
 func (p *plan) fileSystem(count int) *fileSystem {
 	fs := &fileSystem{links: map[string]link{}, texts: map[string][]byte{}}
-	whole := slices.ContainsFunc(p.folders, func(f *folder) bool { return f.touchesSchemas })
 	lists := map[*folder]map[string][]any{}
 	for _, f := range p.folders {
 		lists[f] = map[string][]any{"resources": {}} // so that it is never empty
@@ -88,13 +95,8 @@ func (p *plan) fileSystem(count int) *fileSystem {
 	for _, st := range p.steps[:count] {
 		field, items := st.served(len(p.gaps) > 0)
 		lists[st.folder][field] = append(lists[st.folder][field], items...)
-		if st.resources == "" {
-			continue
-		}
-		if source := p.session.source(st.resources); whole {
-			fs.texts[st.resources] = source.whole()
-		} else {
-			fs.texts[st.resources] = source.slim()
+		if st.resources != "" {
+			fs.texts[st.resources] = p.sourceOf(st.resources).text
 		}
 	}
 	for _, f := range p.folders {

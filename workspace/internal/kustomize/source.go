@@ -30,9 +30,10 @@ var errAliases = errors.New("its aliases expand without bound")
 type source struct {
 	err     error
 	origins map[string]*origin
-	// whole gives the text with an origin on each object. So does slim, which leaves out the schemas of
-	// CRDs: they are most of the text of many builds, and are judged in their own file.
-	whole, slim func() []byte
+	// text has an origin on each object.
+	text []byte
+	// whole gives the source with the schemas of its CRDs, if this one is without.
+	whole func() *source
 }
 
 // An origin is what an object was made from: a document, or the entry of a generator.
@@ -47,23 +48,34 @@ func (s *Session) source(path string) *source {
 		if err != nil {
 			return &source{err: err}
 		}
-		objects, err := readResources(text)
-		if err != nil {
-			return &source{err: err}
+		if slim := withoutSchemas(text); len(slim) != len(text) {
+			if prepared := newSource(path, slim); prepared.err == nil {
+				prepared.whole = sync.OnceValue(func() *source { return newSource(path, text) })
+				return prepared
+			}
 		}
-		origins := map[string]*origin{}
-		for i, object := range objects {
-			id := fmt.Sprintf("%s#%d", path, i)
-			origins[id] = &origin{Place{File: path, Object: identityOfNode(object)}, object.YNode()}
-			_ = object.PipeE(yaml.SetAnnotation(originKey, id)) // an object without it is blamed on its overlay
-			plainStyle(object.YNode())
-		}
-		return &source{
-			origins: origins,
-			whole:   sync.OnceValue(func() []byte { return write(objects, false, text) }),
-			slim:    sync.OnceValue(func() []byte { return write(objects, true, text) }),
-		}
+		return newSource(path, text)
 	})
+}
+
+func newSource(path string, text []byte) *source {
+	objects, err := readResources(text)
+	if err != nil {
+		return &source{err: err, text: text}
+	}
+	s := &source{origins: map[string]*origin{}}
+	for i, object := range objects {
+		id := fmt.Sprintf("%s#%d", path, i)
+		s.origins[id] = &origin{Place{File: path, Object: identityOfNode(object)}, object.YNode()}
+		_ = object.PipeE(yaml.SetAnnotation(originKey, id)) // an object without it is blamed on its overlay
+		plainStyle(object.YNode())
+		document, err := object.RNode.String()
+		if err != nil {
+			return &source{text: text}
+		}
+		s.text = fmt.Appendf(s.text, "---\n%s", document)
+	}
+	return s
 }
 
 func identityOfNode(object *resource.Resource) Identity {
@@ -137,44 +149,6 @@ func plainStyle(n *yaml.Node) {
 	for _, child := range n.Content {
 		plainStyle(child)
 	}
-}
-
-// write returns objects as text, or the original if they cannot be written.
-func write(objects []*resource.Resource, slim bool, original []byte) []byte {
-	var text bytes.Buffer
-	for _, object := range objects {
-		node := object.YNode()
-		if slim && object.GetKind() == "CustomResourceDefinition" {
-			node = withoutSchemas(node)
-		}
-		document, err := yaml.String(node)
-		if err != nil {
-			return original
-		}
-		text.WriteString("---\n" + document)
-	}
-	return text.Bytes()
-}
-
-var anySchema = sync.OnceValue(func() *yaml.Node {
-	return yaml.MustParse("{type: object, x-kubernetes-preserve-unknown-fields: true}").YNode()
-})
-
-// withoutSchemas returns a copy of a CRD in which each version takes any object.
-func withoutSchemas(n *yaml.Node) *yaml.Node {
-	if n.Kind == yaml.MappingNode && yaml.NewRNode(n).Field("selectableFields") != nil {
-		return n // these must be in the schema
-	}
-	slim := *n
-	slim.Content = make([]*yaml.Node, len(n.Content))
-	for i, child := range n.Content {
-		if n.Kind == yaml.MappingNode && i%2 == 1 && n.Content[i-1].Value == "openAPIV3Schema" && refusedKey(child, nil) == nil {
-			slim.Content[i] = anySchema()
-		} else {
-			slim.Content[i] = withoutSchemas(child)
-		}
-	}
-	return &slim
 }
 
 // refusedKey returns the path of a key that kustomize cannot write out: one that is repeated, or is no string.

@@ -87,7 +87,7 @@ func (s *Session) followFile(st *step, r Reference, path string) {
 		if r.use == asPatch {
 			st.addPatch(Place{File: path}, text)
 		} else if st.origins == nil { // no generator's input
-			f.noteSchemas(text)
+			st.noteSchemas(text)
 		}
 	}
 }
@@ -97,7 +97,7 @@ func (st *step) addPatch(place Place, text []byte) {
 		st.folder.failToRead(st.at, place.File, err)
 		return
 	}
-	st.folder.noteSchemas(text)
+	st.noteSchemas(text)
 	st.patches = append(st.patches, patchText{place, text})
 }
 
@@ -108,7 +108,7 @@ func (s *Session) followPlugins(st *step, r Reference, file string, text []byte)
 		st.folder.failToRead(r.Path, file, err)
 		return
 	}
-	st.folder.noteSchemas(text)
+	st.noteSchemas(text)
 	documents := make([]string, len(configs))
 	var inner []Reference
 	for i, config := range configs {
