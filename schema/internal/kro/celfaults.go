@@ -192,7 +192,7 @@ func (e expression) unknownField(name string, p schema.Problem) schema.Problem {
 func notAString(s site, body schema.Range, typ *cel.Type) schema.Problem {
 	advice := "wrap it in string()"
 	switch {
-	case shellVariable.MatchString(s.slice(body)):
+	case strings.Trim(s.slice(body), "0123456789") == "": // a script's argument
 		advice = strings.TrimPrefix(expression{site: s, body: body, placed: true}.shellAdvice(), "; ")
 	case typ.Kind() == cel.OpaqueKind:
 		advice = `end it with .orValue("")`
