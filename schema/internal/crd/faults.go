@@ -118,8 +118,6 @@ func isRepercussion(crd *schema.CRD, err *field.Error, all field.ErrorList) bool
 		return faulty("spec.names.kind") && (names.ListKind == "" || names.ListKind == names.Kind+"List")
 	case "metadata.name":
 		return crd.Name != "" && crd.Name != names.Plural+"."+crd.Spec.Group && (faulty("spec.names.plural") || faulty("spec.group"))
-	case "spec.conversion.conversionReviewVersions":
-		return crd.Spec.Conversion.Webhook == nil && faulty("spec.conversion.webhookClientConfig")
 	}
 	// The rules that cost most have errors of their own.
 	return strings.Contains(err.Detail, "cost total for entire OpenAPIv3 schema exceeds budget") &&

@@ -28,6 +28,9 @@ func describeFault(crd schema.Object, at schema.Path, err *field.Error) []schema
 		problem := schema.Errorf(schema.CodeInvalidValue, at, "the name must be the plural and the group: %q", want)
 		problem.Suggestion = want
 		return []schema.Problem{problem}
+	case at.HasPrefix("spec", "conversion", "webhook") && len(at.Existing(crd)) == 2:
+		return []schema.Problem{schema.Errorf(schema.CodeInvalidValue, schema.Path{"spec", "conversion", "strategy"},
+			"the strategy Webhook needs a webhook beside it, with clientConfig and conversionReviewVersions")}
 	case err.Type == field.ErrorTypeRequired && err.Detail == "":
 		// A Go value cannot tell a field that is left out from an empty one.
 		return []schema.Problem{schema.MissingField(at)}

@@ -57,7 +57,7 @@ func TestSpecFaults(t *testing.T) {
 		`{group: example.org}`:           {`metadata.name: the name must be the plural and the group: "widgets.example.org"`},
 		`{version: v1}`:                  {`spec.version: unknown field "version"; in apiextensions.k8s.io/v1 it is spec.versions[].name`},
 
-		`{conversion: {strategy: Webhook}}`: {`spec.conversion.webhook.clientConfig: missing required field "clientConfig": required when strategy is set to Webhook`},
+		`{conversion: {strategy: Webhook}}`: {"spec.conversion.strategy: the strategy Webhook needs a webhook beside it, with clientConfig and conversionReviewVersions"},
 		`{versions: [{name: v1, storage: true, schema: ` + root + `}, {name: v1, storage: true, schema: ` + root + `}]}`: {
 			`spec.versions[1].name: duplicate version "v1"`,
 			"spec.versions[1].storage: only one version can be the storage version, and v1 already is",

@@ -26,7 +26,10 @@ func (v *validator) validate(object schema.Object) []schema.Problem {
 	resource := &unstructured.Unstructured{Object: stored}
 	v.strategy.PrepareForCreate(ctx, resource)
 
+	// Whether the object is of this kind is settled: a JSON Schema's kind matches in any case.
+	stored["kind"] = v.kind
 	errs := v.strategy.Validate(ctx, resource)
+	stored["kind"] = object["kind"]
 	errs = append(errs, objectmeta.Validate(ctx, nil, stored, v.structural, false)...)
 	errs = append(errs, listtype.ValidateListSetsAndMaps(nil, v.structural, stored)...)
 	problems := slices.Concat(v.values.validate(stored), onePerToken(verdict.Problems(stored, errs)))

@@ -20,6 +20,7 @@ import (
 
 // A validator is one served version of a CRD, compiled.
 type validator struct {
+	kind string
 	// structural is nil when the schema is not structural, as v1beta1 allowed.
 	structural *structuralschema.Structural
 	prunes     bool
@@ -50,7 +51,7 @@ func newValidator(crd *schema.CRD, served *apiextensionsv1.CustomResourceDefinit
 	if err := apiextensionsv1.Convert_v1_CustomResourceDefinitionVersion_To_apiextensions_CustomResourceDefinitionVersion(served, &internal, nil); err != nil {
 		return nil, err
 	}
-	v := &validator{prunes: !crd.Spec.PreserveUnknownFields, deprecation: deprecation(crd, served)}
+	v := &validator{kind: crd.Spec.Names.Kind, prunes: !crd.Spec.PreserveUnknownFields, deprecation: deprecation(crd, served)}
 	var props *apiextensions.JSONSchemaProps
 	if internal.Schema != nil {
 		props = internal.Schema.OpenAPIV3Schema
