@@ -22,16 +22,16 @@ func New(schema.Options) schema.System {
 	}
 	legacy := current
 	legacy.GVK, legacy.Deprecated, legacy.Fields, legacy.Validate = legacyKind, true, legacyFields, validateLegacy
-	return system{kinds: []*schema.Kind{&current, &legacy}}
+	return &system{kinds: []*schema.Kind{&current, &legacy}}
 }
 
 type system struct{ kinds []*schema.Kind }
 
-func (system) Name() string                  { return "Kubernetes" }
-func (s system) Kinds() []*schema.Kind       { return s.kinds }
-func (system) Templates() []schema.GroupKind { return []schema.GroupKind{crdKind.GroupKind()} }
+func (*system) Name() string                  { return "Kubernetes" }
+func (s *system) Kinds() []*schema.Kind       { return s.kinds }
+func (*system) Templates() []schema.GroupKind { return []schema.GroupKind{crdKind.GroupKind()} }
 
-func (system) Outline(template schema.Object) schema.Outline {
+func (*system) Outline(template schema.Object) schema.Outline {
 	claim := Outline(template["spec"], schema.Path{"spec"})
 	if claim.Group == "" || claim.Kind == "" {
 		return schema.Outline{}
@@ -43,7 +43,7 @@ func (system) Outline(template schema.Object) schema.Outline {
 	return schema.Outline{Claims: []schema.Claim{claim}}
 }
 
-func (s system) Derive(template schema.Object, _ schema.Resolver) ([]*schema.Definition, error) {
+func (s *system) Derive(template schema.Object, _ schema.Resolver) ([]*schema.Definition, error) {
 	derive := deriveManifest
 	if gvk := schema.GVKOf(template); gvk == legacyKind {
 		derive = deriveLegacy
@@ -58,7 +58,7 @@ func (s system) Derive(template schema.Object, _ schema.Resolver) ([]*schema.Def
 }
 
 // Refusal implements [schema.Authority] for the group apiextensions.k8s.io.
-func (system) Refusal(gvk schema.GVK) *schema.Problem {
+func (*system) Refusal(gvk schema.GVK) *schema.Problem {
 	if gvk.Group != crdKind.Group || gvk == crdKind || gvk == legacyKind {
 		return nil
 	}
