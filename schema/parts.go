@@ -12,6 +12,8 @@ type Parts struct {
 	// References returns the names inside the object's strings that mean
 	// something elsewhere. Hover, definition, references and rename use them.
 	References func(object Object, kinds Resolver) []Reference
+	// Interpolates means that ${...} is the kind's own syntax, and never a placeholder.
+	Interpolates bool
 }
 
 // An Offer is a completion inside a string.

@@ -60,7 +60,7 @@ func (s *system) Kinds() []*schema.Kind {
 		s.stored = new(*kind)
 		kind.Fields = sync.OnceValue(func() *schema.Field { return crd.Describe(s.stored.Fields(), descriptions) })
 		kind.Validate = s.validate
-		kind.Parts = &schema.Parts{Manifests: manifests, Complete: s.complete, References: s.references}
+		kind.Parts = &schema.Parts{Manifests: manifests, Complete: s.complete, References: s.references, Interpolates: true}
 	})
 	return s.kinds
 }
