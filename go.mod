@@ -2,6 +2,9 @@ module github.com/crd-ls/crd-ls
 
 go 1.26.0
 
+// Some npm packages ship Go files.
+ignore node_modules
+
 require (
 	github.com/agnivade/levenshtein v1.2.1
 	github.com/bmatcuk/doublestar/v4 v4.10.0

@@ -1,0 +1,46 @@
+// Read-only documents with the CRDs that templates give. Each one's URI says what it shows.
+import path from "node:path";
+import * as vscode from "vscode";
+import { derivedCRDRequest, type Templates } from "./protocol.ts";
+import type { Server } from "./server.ts";
+import { KindItem } from "./tree.ts";
+
+const scheme = "crd-ls";
+
+export function registerDerivedCRDs(server: Server): vscode.Disposable {
+  const stale = new vscode.EventEmitter<vscode.Uri>();
+  return vscode.Disposable.from(
+    stale,
+    server.onDidChange(() => {
+      if (server.state.name !== "running") return;
+      for (const { uri } of vscode.workspace.textDocuments) {
+        if (uri.scheme === scheme) stale.fire(uri);
+      }
+    }),
+    vscode.workspace.registerTextDocumentContentProvider(scheme, {
+      onDidChange: stale.event,
+      async provideTextDocumentContent(uri, token) {
+        const client = await server.client();
+        const { text } = await client.sendRequest(derivedCRDRequest, JSON.parse(uri.query) as Templates, token);
+        return text || "# This file has no template.\n";
+      },
+    }),
+  );
+}
+
+/** Opens the CRD of a code lens, of a row of the tree, or else of the active file. */
+export async function showDerivedCRD(source?: Templates | KindItem): Promise<void> {
+  const templates =
+    source instanceof KindItem ? { uri: source.kind.location.uri, kind: source.kind.kind } : (source ?? activeFile());
+  const name = templates.kind ?? path.posix.parse(vscode.Uri.parse(templates.uri).path).name;
+  const uri = vscode.Uri.from({ scheme, path: `${name}.crd.yaml`, query: JSON.stringify(templates, ["uri", "kind"]) });
+  await vscode.window.showTextDocument(uri, { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true });
+}
+
+function activeFile(): Templates {
+  const uri = vscode.window.activeTextEditor?.document.uri;
+  if (!uri || uri.scheme === scheme) {
+    throw new Error("Open a file with a template first.");
+  }
+  return { uri: uri.toString() };
+}

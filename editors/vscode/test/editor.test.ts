@@ -1,0 +1,216 @@
+// One session in a real VS Code with the built .vsix. Each step goes on from the one before.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import fs from "node:fs";
+import path from "node:path";
+import { after, before, it } from "node:test";
+import { CodeServer } from "./code-server.ts";
+import type { Workbench } from "./workbench.ts";
+
+const server = new CodeServer();
+let w: Workbench;
+let failed = false;
+
+const examples = [
+  "crossplane/xrd.yaml",
+  "crossplane/website.yaml",
+  "gatekeeper/template.yaml",
+  "gatekeeper/constraint.yaml",
+  "kro/webservice-rgd.yaml",
+  "kro/storefront.yaml",
+];
+const row = '[id="workbench.view.explorer"] [aria-label="Kubernetes Kinds"] .monaco-list-row';
+const toast = ".notification-toast";
+
+before(async () => {
+  await server.start();
+  const settings = JSON.stringify({ "crd-ls.path": "./no-such-server" });
+  w = await server.open(examples, { "blog.yaml": "", ".vscode/settings.json": settings }, "blog.yaml");
+});
+
+after(() => server.stop());
+
+function step(name: string, run: () => Promise<void>): void {
+  it(name, async (context) => {
+    if (failed) {
+      context.skip("an earlier step failed");
+      return;
+    }
+    try {
+      await run();
+    } catch (error) {
+      failed = true;
+      await w.screenshot("failure");
+      throw error;
+    }
+  });
+}
+
+function lineOf(file: string, text: string): number {
+  const lines = fs.readFileSync(path.join(w.folder, file), "utf8").split("\n");
+  return lines.findIndex((line) => line.includes(text)) + 1;
+}
+
+step("starts in Restricted Mode, where the folder cannot choose the binary", async () => {
+  await w.see(".statusbar-item", "Restricted Mode");
+  await w.seeStatus(/3 kinds · Kubernetes 1\.\d+/);
+});
+
+step("types an instance into an empty file by completion", async () => {
+  await w.click(w.in("blog.yaml", ".view-lines"));
+  await w.keys.type("Webs");
+  await w.suggest("Website");
+  await w.keys.press("Enter");
+  await w.see(w.in("blog.yaml", ".view-line"), "metadata:");
+  await w.keys.type("blog");
+  await w.keys.press("Tab");
+  await w.keys.type("nginx:1.29");
+  await w.keys.press("Escape");
+  await w.keys.press("Enter");
+  await w.keys.type("repl");
+  await w.suggest("replicas");
+  await w.keys.press("Enter");
+  await w.keys.type("30");
+  assert.equal(
+    (await w.save("blog.yaml")).trimEnd(),
+    "apiVersion: platform.example.org/v1alpha1\nkind: Website\nmetadata:\n  name: blog\nspec:\n  image: nginx:1.29\n  replicas: 30",
+  );
+});
+
+step("shows an error, and clears it when it is fixed", async () => {
+  await w.see(w.in("blog.yaml", ".squiggly-error"));
+  await w.seeErrors(1);
+  await w.command("Show or Focus Hover");
+  await w.see(".monaco-hover .marker", /20/);
+  await w.keys.press("Escape");
+  await w.goTo(7, 15);
+  await w.keys.press("Backspace");
+  await w.seeErrors(0);
+  await w.save("blog.yaml");
+});
+
+step("describes a field", async () => {
+  await w.goTo(7, 5);
+  await w.command("Show or Focus Hover");
+  await w.see(".monaco-hover", "How many copies of the server run.");
+  await w.keys.press("Escape");
+});
+
+step("jumps to the template", async () => {
+  await w.command("Open Definition to the Side");
+  await w.see(w.in("xrd.yaml", ":focus"));
+  await w.see('[id="status.editor.selection"]', `Ln ${lineOf("crossplane/xrd.yaml", " replicas:")},`);
+});
+
+step("breaks the instances when their template is edited, unsaved", async () => {
+  await w.command("Explorer: Focus on Kubernetes Kinds View");
+  await w.click(w.in("xrd.yaml", ".view-lines"));
+  await w.goTo(lineOf("crossplane/xrd.yaml", "maximum: 20"), 30);
+  await w.keys.press("Backspace");
+  await w.see(w.in("blog.yaml", ".squiggly-error"));
+  await w.seeErrors(2);
+});
+
+step("lists the failing instances in the tree, which jumps to them", async () => {
+  await w.click(row, /Website.*2 instances, 2 failing/);
+  await w.click(`${row}:has(.codicon-error)`, "shop");
+  await w.see(w.in("website.yaml", ".squiggly-error"));
+});
+
+step("shows the derived CRD from a code lens, and follows an edit", async () => {
+  await w.command("View: Join All Editor Groups");
+  await w.click(row, "Website");
+  await w.click(w.in("xrd.yaml", ".codelens-decoration a"), /CRD/);
+  await w.see(w.in("Website.crd.yaml", ".view-line"), "CustomResourceDefinition");
+  await w.open("xrd.yaml");
+  await w.goTo(lineOf("crossplane/xrd.yaml", "name: v1alpha1"), 21);
+  await w.keys.type("0");
+  await w.see(w.in("Website.crd.yaml", ".view-line"), "v1alpha10");
+  await w.command("File: Revert File");
+  await w.seeErrors(0);
+});
+
+step("lists the instances from a code lens", async () => {
+  await w.click(w.in("xrd.yaml", ".codelens-decoration a"), /2.instances/);
+  await w.see(".peekview-widget .monaco-list-row", "website.yaml");
+  await w.keys.press("Escape");
+  await w.command("View: Close All Editor Groups");
+});
+
+step("colours Rego, and shows the derived CRD by command", async () => {
+  await w.open("template.yaml");
+  await w.goTo(lineOf("gatekeeper/template.yaml", "import data"), 1);
+  await w.see(w.in("template.yaml", ".view-line span span"), /^import$/); // as a string, the line is one span
+  await w.command("crd-ls: Show Derived CRD");
+  await w.see(w.in("template.crd.yaml", ".view-line"), "constraints.gatekeeper.sh");
+  await w.screenshot("derived-crd");
+  await w.command("View: Close All Editor Groups");
+});
+
+step("colours the expressions of a graph", async () => {
+  await w.open("webservice-rgd.yaml");
+  await w.goTo(lineOf("kro/webservice-rgd.yaml", "readyReplicas"), 1);
+  await w.see(w.in("webservice-rgd.yaml", ".view-line span span"), /^deployment$/);
+});
+
+step("adds an instance by command", async () => {
+  await w.open("storefront.yaml");
+  await w.command("crd-ls: New Instance of a Kind");
+  await w.see('.quick-input-box input[placeholder*="new instance"]');
+  await w.pick("WebService", "WebService");
+  await w.see(w.in("storefront.yaml", ".view-line"), "---");
+  await w.keys.type("checkout");
+  await w.keys.press("Tab");
+  await w.keys.type("checkout:1");
+  assert.match(
+    await w.save("kro/storefront.yaml"),
+    /\n---\napiVersion: apps.example.com\/v1alpha1\nkind: WebService\nmetadata:\n {2}name: checkout\nspec:\n {2}image: checkout:1/,
+  );
+  await w.see(row, /WebService.*2 instances$/);
+});
+
+step("asks for an import, which has nothing to fetch", async () => {
+  await w.command("crd-ls: Import Missing Schemas");
+  await w.see(toast, /schema/i);
+  await w.command("Notifications: Clear All Notifications");
+});
+
+step("restarts by itself for another Kubernetes version", async () => {
+  w.configure({ "crd-ls.path": "./no-such-server", "crd-ls.kubernetesVersion": "1.33" });
+  await w.seeStatus("3 kinds · Kubernetes 1.33");
+});
+
+step("says what to do when the folder, once trusted, names a missing server", async () => {
+  await w.click(".statusbar-item", "Restricted Mode");
+  await w.click(".workspace-trust-editor .monaco-button", /^Trust/);
+  await w.see(toast, /no-such-server was not found. Set "crd-ls.path"/);
+  await w.seeStatus("crd-ls stopped");
+  await w.command("View: Close All Editor Groups");
+  await w.command("Notifications: Clear All Notifications");
+});
+
+step("says what to do when the program is no language server", async () => {
+  w.configure({ "crd-ls.path": "false" });
+  await w.see(toast, "false did not answer as a language server");
+  await w.command("Notifications: Clear All Notifications");
+});
+
+step("gives up on a server that keeps crashing, and restarts by command", async () => {
+  // The wrapper lets the test end exactly the process that it caused to start.
+  const wrapper = path.join(w.folder, "wrapper");
+  const binary = execFileSync("find", [path.join(w.folder, "../extensions"), "-name", "crd-ls", "-type", "f"]);
+  fs.writeFileSync(wrapper, `#!/bin/sh\necho $$ >"$0.pid"\nexec "${binary.toString().trim()}" "$@"\n`, { mode: 0o755 });
+  w.configure({ "crd-ls.path": wrapper });
+  await w.command("crd-ls: Show Log");
+  const starts = w.page.locator(".output-view .view-line", { hasText: /Started.*wrapper/ });
+  for (let crashes = 0; crashes < 3; crashes++) {
+    await starts.first().waitFor();
+    await w.command("View: Clear Output");
+    await starts.first().waitFor({ state: "detached" });
+    process.kill(Number(fs.readFileSync(`${wrapper}.pid`, "utf8")), "SIGKILL");
+  }
+  await w.see(toast, "crashed 3 times");
+  await w.seeStatus("crd-ls stopped");
+  await w.command("crd-ls: Restart Server");
+  await w.seeStatus("3 kinds");
+});
