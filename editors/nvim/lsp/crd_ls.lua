@@ -1,0 +1,33 @@
+---@type vim.lsp.Config
+return {
+  cmd = { 'crd-ls', 'serve' },
+  filetypes = { 'yaml', 'json' },
+  root_markers = { '.crd-ls.yaml', '.git' },
+  capabilities = { experimental = { crdLsRestart = true } },
+  handlers = {
+    ['crd-ls/restart'] = function(_, _, context)
+      require('crd-ls.server').restart(assert(vim.lsp.get_client_by_id(context.client_id)))
+    end,
+    ['crd-ls/changed'] = function(_, _, context)
+      local client = assert(vim.lsp.get_client_by_id(context.client_id))
+      require('crd-ls.derived').refresh(client)
+      require('crd-ls.lenses').refresh(client)
+    end,
+  },
+  commands = {
+    ['crd-ls.showDerivedCRD'] = function(command, context)
+      local templates = command.arguments[1] --[[@as crd-ls.Templates]]
+      require('crd-ls.derived').show(assert(vim.lsp.get_client_by_id(context.client_id)), templates)
+    end,
+    ['crd-ls.showInstances'] = function(command, context)
+      local lens = command.arguments[1] --[[@as { locations: lsp.Location[] }]]
+      require('crd-ls.kinds').list_instances(assert(vim.lsp.get_client_by_id(context.client_id)), lens.locations)
+    end,
+  },
+  on_exit = function(_, _, client_id)
+    -- Neovim would keep the errors of files that are not open.
+    vim.schedule(function()
+      vim.diagnostic.reset(vim.lsp.diagnostic.get_namespace(client_id))
+    end)
+  end,
+}

@@ -1,0 +1,52 @@
+-- The subcommands of :CrdLs.
+local server = require('crd-ls.server')
+
+local M = {}
+
+---@type table<string, fun(client: vim.lsp.Client, argument: string?)>
+local subcommands = {
+  crd = function(client, kind)
+    require('crd-ls.derived').show(client, { uri = vim.uri_from_bufnr(0), kind = kind })
+  end,
+  import = function(client)
+    local workspace = client.attached_buffers[vim.api.nvim_get_current_buf()] and { uri = vim.uri_from_bufnr(0) }
+    -- The server reports the outcome itself.
+    client:exec_cmd({ title = 'Import', command = 'crd-ls.import', arguments = { workspace or vim.empty_dict() } })
+  end,
+  kinds = function(client)
+    require('crd-ls.kinds').list_kinds(client)
+  end,
+  restart = server.restart,
+}
+
+---@return string[]
+local function names()
+  return vim.fn.sort(vim.tbl_keys(subcommands))
+end
+
+---@param name string
+---@param argument? string
+function M.run(name, argument)
+  local subcommand, client = subcommands[name], server.client()
+  if not subcommand then
+    server.notify(('unknown subcommand %q; use one of %s'):format(name, table.concat(names(), ', ')))
+  elseif not client then
+    server.notify('the server is not running; open a YAML file, or see :checkhealth crd-ls')
+  else
+    subcommand(client, argument)
+  end
+end
+
+---@param lead string The word being completed.
+---@param line string The whole command line.
+---@return string[]
+function M.complete(lead, line)
+  if line:find('CrdLs%s+%S+%s') then
+    return {}
+  end
+  return vim.tbl_filter(function(name)
+    return vim.startswith(name, lead)
+  end, names())
+end
+
+return M

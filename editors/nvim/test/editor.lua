@@ -1,0 +1,168 @@
+-- Uses the plugin in a real Neovim:
+--
+--   CRD_LS_BIN=./crd-ls nvim --clean -l editors/nvim/test/editor.lua
+--
+-- CRD_LS_NVIM_PLUGIN names another copy of the plugin, such as that of a release.
+local here = vim.fs.dirname(vim.fs.abspath(debug.getinfo(1, 'S').source:sub(2)))
+local repository = vim.fs.normalize(here .. '/../../..')
+local Child = dofile(here .. '/child.lua') ---@type crd-ls.test.Child
+
+local temporary = vim.fn.tempname()
+local workspace = temporary .. '/workspace'
+vim.fn.mkdir(workspace .. '/apps', 'p')
+vim.fn.mkdir(temporary .. '/bin')
+vim.fn.writefile({}, workspace .. '/.crd-ls.yaml')
+assert(vim.uv.fs_copyfile(repository .. '/examples/crossplane/xrd.yaml', workspace .. '/xrd.yaml'))
+assert(vim.uv.fs_symlink(vim.fs.abspath(assert(vim.env.CRD_LS_BIN, 'set CRD_LS_BIN')), temporary .. '/bin/crd-ls'))
+
+local init = ([[
+vim.opt.runtimepath:append(%q)
+vim.o.completeopt = 'menuone,noinsert'
+vim.lsp.enable('crd_ls')
+]]):format(vim.env.CRD_LS_NVIM_PLUGIN or repository)
+local env = { PATH = temporary .. '/bin:' .. vim.env.PATH, XDG_STATE_HOME = temporary, XDG_CACHE_HOME = temporary }
+local nvim = Child.start(workspace, init, env)
+
+-- Expressions for the child.
+local text = [[vim.fn.join(vim.fn.getline(1, '$'), '\n')]]
+local messages = [[vim.fn.execute('messages')]]
+local client = [[vim.lsp.get_clients({ name = 'crd_ls', bufnr = 0 })[1] ]]
+local place = [[vim.fn.expand('%:t') .. ':' .. vim.trim(vim.fn.getline('.'))]]
+local derived = [[vim.fn.join(vim.fn.getbufline(vim.fn.bufnr('crd-ls://'), 1, '$'), '\n')]]
+local quickfix = [[vim.iter(vim.fn.getqflist()):map(function(item)
+  return ('%s:%d:%s:%s'):format(vim.fs.basename(vim.fn.bufname(item.bufnr)), item.lnum, item.type, item.text)
+end):join('\n')]]
+local instance_errors = [[vim.iter(vim.diagnostic.get(vim.fn.bufnr('blog.yaml'))):map(function(d)
+  return ('%d:%s: %s'):format(d.lnum + 1, d.code, d.message)
+end):join('\n')]]
+
+---@param name string
+---@param run fun()
+local function step(name, run)
+  local ok, failure = pcall(run)
+  io.write(ok and 'ok    ' or 'FAIL  ', name, '\n')
+  if not ok then
+    io.write(tostring(failure), '\n')
+    nvim:stop()
+    os.exit(1)
+  end
+end
+
+--- Runs the template's code lens that has a command.
+---@param command string
+local function run_lens(command)
+  nvim:eval(([[rawset(vim.ui, 'select', function(items, _, choose)
+    choose(vim.iter(items):find(function(item) return item.lens.command.command == %q end))
+  end)]]):format(command) .. ' and nil')
+  local lenses = [[vim.tbl_map(function(found) return found.lens or found end,
+    vim.lsp.codelens.get(vim.fn.has('nvim-0.12') == 1 and { bufnr = 0 } or 0))]]
+  nvim:expect(lenses, vim.pesc(command))
+  nvim:type(nvim:eval(lenses .. '[1].range.start.line') + 1 .. 'G:lua vim.lsp.codelens.run()<CR>')
+end
+
+step('types an instance into an empty file by completion', function()
+  nvim:type(':edit apps/blog.yaml<CR>')
+  nvim:expect(client .. '~= nil', 'true')
+  nvim:type(':CrdLs kinds<CR>')
+  nvim:expect(quickfix, 'xrd.yaml:%d+::Website.platform.example.org')
+  nvim:type(':cclose<CR>iWebs')
+  nvim:complete('Website')
+  nvim:expect(text, '^apiVersion: platform.example.org/v1alpha1\nkind: Website\nmetadata:\n  name: ')
+  nvim:type('blog<Tab>')
+  nvim:expect(place, 'image:')
+  nvim:type('nginx<Esc>:lua vim.snippet.stop()<CR>orepl')
+  nvim:complete('replicas')
+  nvim:expect(text, '\nspec:\n  image: nginx\n  replicas: ')
+end)
+
+step('shows an error, and clears it when it is fixed', function()
+  nvim:type('<Esc>ccreplicas: 30<Esc>')
+  nvim:expect(instance_errors, '^7:[^\n]*20[^\n]*$')
+  nvim:type('x')
+  nvim:expect(instance_errors, '^$')
+  nvim:type(':write<CR>')
+end)
+
+step('describes a field', function()
+  nvim:type('^K')
+  local hover = [[vim.fn.getbufline(vim.fn.winbufnr(vim.b.lsp_floating_preview or -1), 1, '$')]]
+  nvim:expect(hover, 'How many copies of the server run')
+end)
+
+step('jumps to the template', function()
+  nvim:type('<C-]>')
+  nvim:expect(place, '^xrd.yaml:replicas:$')
+end)
+
+step('shows the derived CRD, read-only', function()
+  nvim:type(':CrdLs crd<CR>')
+  nvim:expect(derived, 'kind: CustomResourceDefinition.*maximum: 20')
+  nvim:expect([[vim.bo[vim.fn.bufnr('crd-ls://')].modifiable]], 'false')
+end)
+
+step('follows an unsaved change of type in the XRD, and its undoing', function()
+  nvim:type([[/type: integer<CR>cctype: string<Esc>j:.,+2delete<CR>]])
+  nvim:expect(instance_errors, '^7:[^\n]*string')
+  nvim:expect('vim.bo.modified', 'true')
+  nvim:expect(derived, 'How many copies of the server run.\n%s*type: string')
+  nvim:type(':CrdLs kinds<CR>')
+  nvim:expect(quickfix, 'blog.yaml:%d+:E:└ blog')
+  nvim:type(':cclose | drop xrd.yaml<CR>:undo 0<CR>')
+  nvim:expect(instance_errors, '^$')
+  nvim:expect(derived, 'maximum: 20')
+end)
+
+step('runs the code lenses', function()
+  nvim:type(':only<CR>')
+  nvim:expect(derived, '^$')
+  run_lens('crd-ls.showDerivedCRD')
+  nvim:expect(derived, 'name: websites.platform.example.org')
+  run_lens('crd-ls.showInstances')
+  nvim:expect([[vim.fn.getqflist({ title = true }).title]], 'Instances')
+  nvim:type('<CR>')
+  nvim:expect(place, '^blog.yaml:')
+end)
+
+step('asks for an import, which has nothing to fetch', function()
+  nvim:type(':messages clear | CrdLs import<CR>')
+  nvim:expect(messages, '[Nn]o')
+end)
+
+step('restarts for another Kubernetes version, with its unsaved text', function()
+  nvim:type('GA0<Esc>')
+  nvim:expect(instance_errors, '^7:')
+  local before = nvim:eval(client .. '.id')
+  vim.fn.writefile({ 'kubernetesVersion: "1.33"' }, workspace .. '/.crd-ls.yaml')
+  nvim:expect(
+    ('(%s or { id = 0 }).id > %d and not vim.lsp.get_client_by_id(%d)'):format(client, before, before),
+    'true'
+  )
+  nvim:expect(instance_errors, '^7:[^\n]*$')
+end)
+
+step('reports its health', function()
+  nvim:type(':checkhealth crd-ls<CR>')
+  nvim:expect(text, 'OK [^\n]*crd%-ls: crd%-ls .*OK [^\n]*workspace: Kubernetes 1.33, kinds defined: 1')
+end)
+
+step('has help, with tags that are up to date', function()
+  nvim:type(':help :CrdLs-kinds<CR>')
+  nvim:expect(place, '^crd%-ls.txt::CrdLs kinds')
+  local doc = repository .. '/editors/nvim/doc'
+  vim.fn.mkdir(temporary .. '/doc')
+  assert(vim.uv.fs_copyfile(doc .. '/crd-ls.txt', temporary .. '/doc/crd-ls.txt'))
+  vim.cmd.helptags(temporary .. '/doc')
+  assert(vim.deep_equal(vim.fn.readfile(temporary .. '/doc/tags'), vim.fn.readfile(doc .. '/tags')), 'run :helptags')
+end)
+
+step('says what to do when the server is missing', function()
+  nvim:stop()
+  nvim = Child.start(workspace, "vim.lsp.config('crd_ls', { cmd = { 'no-such-server' } })\n" .. init, env)
+  nvim:type(':edit xrd.yaml<CR>:CrdLs kinds<CR>')
+  nvim:expect(messages, 'not running.*:checkhealth crd%-ls')
+  nvim:expect('vim.lsp.config.crd_ls.filetypes', 'yaml')
+  nvim:type(':checkhealth crd-ls<CR>')
+  nvim:expect(text, 'ERROR no%-such%-server was not found.*go install')
+end)
+
+nvim:stop()
