@@ -1,0 +1,45 @@
+package schema
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/version"
+)
+
+func unservedVersion(gvk GVK, served []string) Problem {
+	problem := Errorf(CodeUnservedVersion, Path{"apiVersion"}, "%s is not served in version %s", gvk.Kind, Quote(gvk.Version))
+	if len(served) == 0 {
+		problem.Message += ", nor in any other"
+		return problem
+	}
+	slices.SortFunc(served, func(a, b string) int { return version.CompareKubeAwareVersionStrings(b, a) })
+	problem.Message += "; use " + strings.Join(served, " or ")
+	problem.Suggestion = gvk.GroupKind().WithVersion(served[0]).GroupVersion().String()
+	return problem
+}
+
+// unknownKind suggests a similar kind of the same group, or a similar group with the same kind.
+func unknownKind(gvk GVK, known []Listing) Problem {
+	apiVersion := gvk.GroupVersion().String()
+	problem := Errorf(CodeUnknownKind, Path{"kind"}, "unknown kind %s in %s", Quote(gvk.Kind), Shorten(apiVersion, 100))
+	problem.Severity = Info
+	var kinds, apiVersions []string
+	for _, l := range known {
+		if l.Group == gvk.Group && !strings.EqualFold(l.Kind, gvk.Kind) || l.Group == gvk.Group && l.Kind != strings.ToLower(l.Kind) {
+			kinds = append(kinds, l.Kind)
+		} else if l.Kind == gvk.Kind {
+			apiVersions = append(apiVersions, l.GroupVersion().String())
+		}
+	}
+	if similar := problem.Suggest(gvk.Kind, kinds); similar.Suggestion != "" {
+		return similar
+	}
+	if similar := problem.Suggest(apiVersion, apiVersions); similar.Suggestion != "" {
+		similar.Path = Path{"apiVersion"}
+		return similar
+	}
+	problem.Message += fmt.Sprintf("; add its CRD or template, or run %q", "crd-ls import --missing")
+	return problem
+}

@@ -1,0 +1,44 @@
+package schema
+
+import "reflect"
+
+// A Rival is a claim that cannot stand in one cluster with another.
+type Rival struct {
+	Entry *Entry
+	Claim Claim
+}
+
+// Rivals returns the workspace's templates that take a claim's plural for
+// another kind, or that derive another CRD for its kind. Equal copies are none.
+func (r *Registry) Rivals(e *Entry, claim Claim) []Rival {
+	var rivals []Rival
+	for _, other := range r.entries {
+		if e.Imported || other.Imported || other.Template == e.Template {
+			continue
+		}
+		for _, theirs := range other.Claims {
+			switch {
+			case theirs.Group != claim.Group:
+			case theirs.Kind == claim.Kind && r.deriveDifferently(e, other, claim.GroupKind),
+				theirs.Kind != claim.Kind && theirs.Plural == claim.Plural && claim.Plural != "":
+				rivals = append(rivals, Rival{other, theirs})
+			}
+		}
+	}
+	return rivals
+}
+
+// deriveDifferently is false if either template is broken: that has its own finding.
+func (r *Registry) deriveDifferently(a, b *Entry, name GroupKind) bool {
+	ours, theirs := r.Derive(a).definition(name), r.Derive(b).definition(name)
+	return ours != nil && theirs != nil && (a.System != b.System || !reflect.DeepEqual(ours.CRD.Spec, theirs.CRD.Spec))
+}
+
+func (d *Derivation) definition(name GroupKind) *Definition {
+	for _, definition := range d.Definitions {
+		if spec := &definition.CRD.Spec; d.Err == nil && spec.Group == name.Group && spec.Names.Kind == name.Kind {
+			return definition
+		}
+	}
+	return nil
+}

@@ -1,0 +1,135 @@
+package schema
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+)
+
+// A Template is an object that defines kinds. Equal copies share one Template,
+// and so are derived and compiled once.
+type Template struct {
+	System System
+	Outline
+
+	load func() Object
+
+	mu          sync.Mutex
+	derivations []*Derivation
+}
+
+// NewTemplate returns a template whose object is fetched only when its kinds are needed.
+func NewTemplate(system System, outline Outline, load func() Object) *Template {
+	return &Template{System: system, Outline: outline, load: load}
+}
+
+// An Entry is a template at one place in a workspace.
+type Entry struct {
+	*Template
+	// Place is a slash-separated name, which says how near two things are.
+	Place string
+	// Stamp changes whenever the template or what surrounds it does.
+	Stamp uint64
+	// Imported entries give way to the workspace's own, and are not validated.
+	Imported bool
+	// Loose entries come from a JSON Schema: the case of their kind is not
+	// known, and they say nothing of other versions.
+	Loose bool
+	// Handle is for the caller, to find the template's text again.
+	Handle any
+}
+
+// A Derivation is what a template gives in one registry.
+type Derivation struct {
+	Definitions []*Definition
+	// Err says why the cluster would create no CRD.
+	Err error
+
+	trusted bool
+	reads   Reads
+}
+
+// Kind returns the derived kind of the given name, or nil.
+func (d *Derivation) Kind(gvk GVK) *Kind {
+	for _, definition := range d.Definitions {
+		for _, kind := range definition.Kinds {
+			if kind.GVK == gvk {
+				return kind
+			}
+		}
+	}
+	return nil
+}
+
+// Derive returns what a template gives. The answer is kept until something that it looked up changes.
+func (r *Registry) Derive(e *Entry) *Derivation {
+	// Waiting on another goroutine is only safe for a template that itself waits for none.
+	if len(e.Uses) == 0 {
+		e.mu.Lock()
+		defer e.mu.Unlock()
+		if known := r.remembered(e); known != nil {
+			return known
+		}
+		return e.remember(r.derive(e))
+	}
+	e.mu.Lock()
+	known := r.remembered(e)
+	e.mu.Unlock()
+	if known != nil {
+		return known
+	}
+	derived := r.derive(e)
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if known := r.remembered(e); known != nil {
+		return known
+	}
+	return e.remember(derived)
+}
+
+func (r *Registry) remembered(e *Entry) *Derivation {
+	for _, d := range e.derivations {
+		if d.trusted == e.Imported && d.reads.holdAt(r, e.Place) {
+			return d
+		}
+	}
+	return nil
+}
+
+func (t *Template) remember(d *Derivation) *Derivation {
+	const kept = 8
+	t.derivations = slices.Insert(t.derivations[:min(len(t.derivations), kept-1)], 0, d)
+	return d
+}
+
+func (r *Registry) derive(e *Entry) *Derivation {
+	view := r.View(e.Place)
+	view.defining = e.Claims
+	d := &Derivation{trusted: e.Imported}
+	if err := Guard(func() { d.fill(e, view) }); err != nil {
+		d.Definitions, d.Err = nil, fmt.Errorf("%s failed on it (%w)", e.System.Name(), err)
+	}
+	d.reads = view.Reads()
+	return d
+}
+
+func (d *Derivation) fill(e *Entry, view *View) {
+	object := e.load()
+	if object == nil {
+		d.Err = errors.New("its file can no longer be read")
+		return
+	}
+	d.Definitions, d.Err = e.System.Derive(object, view)
+	for _, definition := range d.Definitions {
+		if d.trusted || definition.Faults == nil {
+			continue
+		}
+		for _, fault := range definition.Faults() {
+			if fault.Severity == Error {
+				d.Definitions, d.Err = nil, errors.New(fault.Message)
+				return
+			}
+		}
+	}
+}

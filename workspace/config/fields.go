@@ -1,0 +1,56 @@
+package config
+
+import (
+	"maps"
+	"sync"
+
+	"github.com/crd-ls/crd-ls/schema"
+)
+
+// Fields describes the settings, for checking and completing them.
+var Fields = sync.OnceValue(func() *schema.Field {
+	severity := func(description string) *schema.Field {
+		return choice(description, "error", "warning", "info", "ignore")
+	}
+	byCode := map[string]*schema.Field{}
+	for _, code := range schema.Codes() {
+		byCode[string(code)] = severity("How gravely to report " + string(code) + ".")
+	}
+	policy := map[string]*schema.Field{
+		"unknownKinds": severity("Severity for a kind that nothing defines. The default is info."),
+		"skipGroups":   list("API groups, as globs, whose unknown kinds are never reported."),
+		"severity":     object("Severity by diagnostic code.", byCode),
+	}
+	override := object("", maps.Clone(policy))
+	override.Properties["paths"] = list("The files that this applies to, in gitignore syntax.")
+	override.Required = []string{"paths"}
+
+	settings := object("Settings of crd-ls.", map[string]*schema.Field{
+		"kubernetesVersion": {Types: []string{"string", "number"}, Description: "The Kubernetes release whose built-in kinds apply. The default is the newest known."},
+		"crossplaneVersion": {Types: []string{"integer", "string"}, Enum: []any{int64(1), int64(2)}, Description: "The major version of Crossplane. Unset, what either accepts passes."},
+		"apiVersions":       list("Alpha and beta GROUP/VERSIONs that the cluster has switched on."),
+		"featureGates": {
+			Types: []string{"object", "array"}, Description: "Feature gates that the cluster sets: NAME: true, or a list of NAME=true.",
+			Values: &schema.Field{Types: []string{"boolean"}}, Items: &schema.Field{Types: []string{"string"}},
+		},
+		"schemas":                 list("Files and folders with more CRDs, templates or JSON Schemas. They are read, never reported on."),
+		"exclude":                 list("Files to leave out, in gitignore syntax."),
+		"overrides":               {Types: []string{"array"}, Items: override, Description: "Severities and the unknown-kind rule for some paths."},
+		"diagnosticsScope":        choice("Whether the editor also shows the errors of closed files. The default is workspace.", "workspace", "open"),
+		"kustomizeLoadRestrictor": choice("Set to none if you build with --load-restrictor LoadRestrictionsNone. The default is rootOnly.", "rootOnly", "none"),
+	})
+	maps.Copy(settings.Properties, policy)
+	return settings
+})
+
+func object(description string, properties map[string]*schema.Field) *schema.Field {
+	return &schema.Field{Types: []string{"object"}, Description: description, Properties: properties}
+}
+
+func list(description string) *schema.Field {
+	return &schema.Field{Types: []string{"array"}, Description: description, Items: &schema.Field{Types: []string{"string"}}}
+}
+
+func choice(description string, values ...any) *schema.Field {
+	return &schema.Field{Types: []string{"string"}, Description: description, Enum: values}
+}

@@ -1,0 +1,133 @@
+package workspace
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/json"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"weak"
+
+	kubejson "k8s.io/apimachinery/pkg/util/json"
+
+	"github.com/crd-ls/crd-ls/schema"
+	"github.com/crd-ls/crd-ls/workspace/internal/parallel"
+	"github.com/crd-ls/crd-ls/workspace/internal/role"
+	"github.com/crd-ls/crd-ls/workspace/internal/syntax"
+)
+
+// fileIndex is what the registry needs to know of a file.
+type fileIndex struct {
+	entries []*schema.Entry
+	// damaged means that something in the file may be a template that cannot be read.
+	damaged bool
+}
+
+// chunkIndex is the same for one document, wherever it stands.
+type chunkIndex struct {
+	templates []indexedTemplate
+	damaged   bool
+}
+
+type indexedTemplate struct {
+	*schema.Template
+	item  schema.Path
+	loose bool
+}
+
+func mentionsAny(content string, words []string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(content, word) })
+}
+
+func (s *Snapshot) indexOf(f *File) *fileIndex {
+	f.indexOnce.Do(func() {
+		f.index = new(fileIndex)
+		content, err := f.Text()
+		if err != nil || !f.mayDefine {
+			return
+		}
+		chart := s.IsChartTemplate(f.Path)
+		chunks := syntax.Split(templateText(content, chart))
+		for i, found := range s.workspace.indexChunks(f, chunks) {
+			f.index.damaged = f.index.damaged || found.damaged
+			for _, t := range found.templates {
+				f.index.entries = append(f.index.entries, &schema.Entry{
+					Template: t.Template, Place: filepath.ToSlash(f.Path), Stamp: binary.LittleEndian.Uint64(f.Hash[:]),
+					Imported: f.Standing == Library || chart, Loose: t.loose,
+					Handle: &Source{File: f, Start: chunks[i].Start, Item: t.item, chart: chart},
+				})
+			}
+		}
+	})
+	return f.index
+}
+
+// templateText makes the CRDs in a chart readable where only whole lines are templated.
+func templateText(content string, chart bool) string {
+	if chart {
+		return role.WithoutActionLines(content)
+	}
+	return content
+}
+
+// indexChunks parses only the documents that may be templates and, in a buffer, only those that changed.
+func (w *Workspace) indexChunks(f *File, chunks []syntax.Chunk) []chunkIndex {
+	known := f.buffer.chunkIndexes()
+	found := make([]chunkIndex, len(chunks))
+	parallel.For(context.Background(), len(chunks), func(i int) {
+		var ok bool
+		source := chunks[i].Source
+		if found[i], ok = known[source]; !ok && (f.Open || f.Standing == Library || mentionsAny(source.Text, w.templateKinds)) {
+			found[i] = w.indexChunk(f, source)
+		}
+	})
+	f.buffer.keepChunkIndexes(chunks, found)
+	return found
+}
+
+func (w *Workspace) indexChunk(f *File, source syntax.Source) chunkIndex {
+	document := syntax.Parse(source)
+	found := chunkIndex{damaged: document.Broken}
+	for _, item := range role.Items(document.Value) {
+		object, _ := item.Value.(schema.Object)
+		system, outline := w.cluster.Outline(object)
+		if len(outline.Claims) > 0 {
+			found.templates = append(found.templates, indexedTemplate{Template: w.templates.share(system, outline, object), item: item.Path})
+		} else if system != nil || item.Value != nil && w.resemblesTemplate(schema.GVKOf(object)) {
+			found.damaged = true
+		}
+	}
+	return found
+}
+
+// resemblesTemplate reports whether apiVersion or kind may be a template's, half-typed.
+func (w *Workspace) resemblesTemplate(gvk schema.GVK) bool {
+	return slices.ContainsFunc(w.templateKinds, func(kind string) bool { return strings.HasPrefix(kind, gvk.Kind) })
+}
+
+// A templatePool gives equal templates one identity, for as long as any file holds them.
+type templatePool struct {
+	byContent sync.Map // [sha256.Size]byte → weak.Pointer[schema.Template]
+}
+
+func (p *templatePool) share(system schema.System, outline schema.Outline, object schema.Object) *schema.Template {
+	// JSON is a tenth the size of the decoded object, and most templates are never derived.
+	encoded, _ := json.Marshal(object) // it came from JSON
+	fresh := schema.NewTemplate(system, outline, func() (object schema.Object) {
+		_ = kubejson.Unmarshal(encoded, &object) // nil tells the registry of a failure
+		return object
+	})
+	key, pointer := sha256.Sum256(encoded), weak.Make(fresh)
+	if held, loaded := p.byContent.LoadOrStore(key, pointer); loaded {
+		if shared := held.(weak.Pointer[schema.Template]).Value(); shared != nil {
+			return shared
+		}
+		p.byContent.Store(key, pointer)
+	}
+	runtime.AddCleanup(fresh, func(key [sha256.Size]byte) { p.byContent.CompareAndDelete(key, pointer) }, key)
+	return fresh
+}

@@ -1,0 +1,28 @@
+// Package parallel spreads a loop over the processors.
+package parallel
+
+import (
+	"context"
+	"runtime"
+	"sync"
+	"sync/atomic"
+)
+
+// For calls do for each index below n, and starts no more once ctx has ended.
+// The workers live for the whole loop, which spares growing a stack for each index.
+func For(ctx context.Context, n int, do func(i int)) {
+	if n == 1 && ctx.Err() == nil {
+		do(0)
+		return
+	}
+	var next atomic.Int64
+	var workers sync.WaitGroup
+	for range min(n, runtime.GOMAXPROCS(0)) {
+		workers.Go(func() {
+			for i := int(next.Add(1)) - 1; i < n && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
+				do(i)
+			}
+		})
+	}
+	workers.Wait()
+}

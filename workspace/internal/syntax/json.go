@@ -1,0 +1,99 @@
+package syntax
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	kubejson "k8s.io/apimachinery/pkg/util/json"
+
+	"github.com/crd-ls/crd-ls/workspace/text"
+)
+
+// parseJSON reads a chunk that is known to be valid JSON. A YAML parser would
+// not do: it refuses some of JSON's escapes.
+func (d *Document) parseJSON() {
+	reader := jsonReader{document: d}
+	root := reader.node(0)
+	if d.Broken {
+		return
+	}
+	d.root = root
+	if err := kubejson.Unmarshal([]byte(d.Text), &d.Value); err != nil {
+		d.refuse(syntaxFault(restOfLine(d.Text, root.Span.Start), err.Error()))
+	}
+}
+
+// A jsonReader finds the spans in valid JSON.
+type jsonReader struct {
+	document *Document
+	at       int
+}
+
+// peek passes over white space and punctuation, and returns the next byte.
+func (r *jsonReader) peek() byte {
+	s := r.document.Text
+	r.at = len(s) - len(strings.TrimLeft(s[r.at:], " \t\r\n,:"))
+	return s[r.at]
+}
+
+func (r *jsonReader) node(depth int) *Node {
+	first, s := r.peek(), r.document.Text
+	n := &Node{Span: text.Span{Start: r.at}}
+	if depth > MaxDepth {
+		r.document.refuse(depthFault(text.Span{Start: r.at, End: r.at + 1}))
+		return n
+	}
+	switch first {
+	case '{':
+		n.Style, n.Entries = FlowMapping, r.entries(depth)
+	case '[':
+		n.Style = FlowList
+		for r.at++; !r.document.Broken && r.peek() != ']'; {
+			n.Items = append(n.Items, r.node(depth+1))
+		}
+		r.at++
+	case '"':
+		n.Style, r.at = DoubleQuoted, closingQuote(s, r.at)
+		if n.Text = s[n.Span.Start+1 : r.at-1]; strings.Contains(n.Text, `\`) {
+			_ = json.Unmarshal([]byte(s[n.Span.Start:r.at]), &n.Text) // Split has validated it
+		}
+	default:
+		if length := strings.IndexAny(s[r.at:], " \t\r\n,]}"); length >= 0 {
+			r.at += length
+		} else {
+			r.at = len(s)
+		}
+		n.Text = s[n.Span.Start:r.at]
+	}
+	n.Span.End = r.at
+	return n
+}
+
+func (r *jsonReader) entries(depth int) []Entry {
+	var entries []Entry
+	seen := map[string]bool{}
+	for r.at++; !r.document.Broken && r.peek() != '}'; {
+		key := r.node(depth)
+		if seen[key.Text] {
+			r.document.warnOfDuplicate(key.Span, key.Text)
+		}
+		seen[key.Text] = true
+		entries = append(entries, Entry{Name: key.Text, Key: key, Value: r.node(depth + 1)})
+	}
+	r.at++
+	return entries
+}
+
+// SpellJSON writes a value as JSON that is also one line of YAML.
+func SpellJSON(value any) string {
+	var b strings.Builder
+	encoder := json.NewEncoder(&b)
+	encoder.SetEscapeHTML(false)
+	if encoder.Encode(value) != nil {
+		return "null"
+	}
+	return unprintable.ReplaceAllStringFunc(strings.TrimSuffix(b.String(), "\n"), func(character string) string {
+		return fmt.Sprintf(`\u%04x`, []rune(character)[0])
+	})
+}

@@ -1,0 +1,88 @@
+package syntax
+
+import (
+	"encoding/json"
+	"strings"
+
+	"github.com/crd-ls/crd-ls/workspace/text"
+)
+
+// A Chunk is the text of one document. What is found in a chunk depends on
+// nothing outside it and counts from its start, so it can be kept while the
+// rest of the file changes.
+type Chunk struct {
+	// Start is the chunk's offset in its file.
+	Start int
+	Source
+}
+
+// Source is a chunk without its place.
+type Source struct {
+	Text   string
+	format format
+}
+
+type format int
+
+const (
+	formatYAML format = iota
+	formatJSON
+	// formatBadSeparator is a line that starts with --- and goes on.
+	formatBadSeparator
+)
+
+// Split cuts a file into documents where kubectl does. There is always at least one.
+func Split(file string) []Chunk {
+	start := len(file) - len(strings.TrimPrefix(file, text.BOM))
+	chunks, start := splitJSON(file, start)
+	if len(chunks) > 0 && strings.TrimSpace(file[start:]) == "" {
+		return chunks
+	}
+	for line := start; ; {
+		if !strings.HasPrefix(file[line:], "---") {
+			next := strings.Index(file[line:], "\n---")
+			if next < 0 {
+				return append(chunks, Chunk{start, Source{Text: file[start:]}})
+			}
+			line += next + 1
+		}
+		end := len(file)
+		if i := strings.IndexByte(file[line:], '\n'); i >= 0 {
+			end = line + i + 1
+		}
+		if line > start {
+			chunks = append(chunks, Chunk{start, Source{Text: file[start:line]}})
+		}
+		if rest := strings.TrimSpace(file[line+len("---") : end]); rest != "" && rest[0] != '#' {
+			chunks = append(chunks, Chunk{line, Source{file[line:end], formatBadSeparator}})
+		}
+		start, line = end, end
+	}
+}
+
+// splitJSON takes the JSON values that a file opens with. kubectl reads the
+// rest, from the first value that is not JSON, as YAML.
+func splitJSON(file string, start int) (chunks []Chunk, rest int) {
+	if !strings.HasPrefix(strings.TrimLeft(file[start:], " \t\r\n"), "{") {
+		return nil, start
+	}
+	decoder := json.NewDecoder(strings.NewReader(file[start:]))
+	rest = start
+	for value := (json.RawMessage{}); decoder.Decode(&value) == nil; {
+		end := start + int(decoder.InputOffset())
+		chunks = append(chunks, Chunk{rest, Source{file[rest:end], formatJSON}})
+		rest = end
+	}
+	return chunks, rest
+}
+
+// ChunkAt returns the chunk that a cursor is in. It is not in any on a separator.
+func ChunkAt(file string, offset int) (Chunk, bool) {
+	for _, chunk := range Split(file) {
+		end := chunk.Start + len(chunk.Text)
+		if chunk.Start <= offset && (offset < end || offset == end && end == len(file)) {
+			return chunk, true
+		}
+	}
+	return Chunk{}, false
+}
