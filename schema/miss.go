@@ -1,7 +1,6 @@
 package schema
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -40,6 +39,6 @@ func unknownKind(gvk GVK, known []Listing) Problem {
 		similar.Path = Path{"apiVersion"}
 		return similar
 	}
-	problem.Message += fmt.Sprintf("; add its CRD or template, or run %q", "crd-ls import --missing")
+	problem.Message += "; add its CRD or template, or run `crd-ls import --missing`"
 	return problem
 }

@@ -12,6 +12,9 @@ import (
 
 // A Cluster is the systems whose verdicts apply. It outlives registries.
 type Cluster struct {
+	// Release is the Kubernetes release that it behaves as: "1.34".
+	Release string
+
 	systems   []System
 	templates map[GroupKind]System
 	// own holds each system's kinds, read when a look-up first gets that far.
@@ -19,8 +22,8 @@ type Cluster struct {
 }
 
 // NewCluster joins systems. They are asked in order, so the API server comes first.
-func NewCluster(systems ...System) *Cluster {
-	c := &Cluster{systems: systems, templates: map[GroupKind]System{}}
+func NewCluster(release string, systems ...System) *Cluster {
+	c := &Cluster{Release: release, systems: systems, templates: map[GroupKind]System{}}
 	for _, system := range systems {
 		for _, kind := range system.Templates() {
 			c.templates[kind] = system

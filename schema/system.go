@@ -1,5 +1,7 @@
 package schema
 
+import "errors"
+
 // A System is something in a cluster that serves kinds: the API server itself,
 // or a controller that turns templates into CRDs. See docs/adding-a-system.md.
 //
@@ -77,3 +79,6 @@ type Options struct {
 	APIVersions  []string
 	FeatureGates map[string]bool
 }
+
+// ErrRestart refuses options that differ from those which the process has switched on.
+var ErrRestart = errors.New("another Kubernetes version or other feature gates need a restart")

@@ -23,6 +23,9 @@ func (r *Registry) View(place string) *View {
 	return &View{registry: r, place: place, reads: map[GroupKind]uint64{}}
 }
 
+// Fork returns a view from the same place, for another goroutine.
+func (v *View) Fork() *View { return v.registry.View(v.place) }
+
 // Reads are the parts of a registry that an answer depends on.
 type Reads struct {
 	Place string

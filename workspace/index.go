@@ -15,6 +15,7 @@ import (
 	kubejson "k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/crd-ls/crd-ls/schema"
+	"github.com/crd-ls/crd-ls/workspace/catalog"
 	"github.com/crd-ls/crd-ls/workspace/internal/parallel"
 	"github.com/crd-ls/crd-ls/workspace/internal/role"
 	"github.com/crd-ls/crd-ls/workspace/internal/syntax"
@@ -23,14 +24,16 @@ import (
 // fileIndex is what the registry needs to know of a file.
 type fileIndex struct {
 	entries []*schema.Entry
+	// nameless are the templates that do not say, or not readably, what they define.
+	nameless []*Source
 	// damaged means that something in the file may be a template that cannot be read.
 	damaged bool
 }
 
 // chunkIndex is the same for one document, wherever it stands.
 type chunkIndex struct {
-	templates []indexedTemplate
-	damaged   bool
+	templates         []indexedTemplate
+	nameless, damaged bool
 }
 
 type indexedTemplate struct {
@@ -54,6 +57,9 @@ func (s *Snapshot) indexOf(f *File) *fileIndex {
 		chunks := syntax.Split(templateText(content, chart))
 		for i, found := range s.workspace.indexChunks(f, chunks) {
 			f.index.damaged = f.index.damaged || found.damaged
+			if found.nameless {
+				f.index.nameless = append(f.index.nameless, &Source{File: f, Start: chunks[i].Start, chart: chart})
+			}
 			for _, t := range found.templates {
 				f.index.entries = append(f.index.entries, &schema.Entry{
 					Template: t.Template, Place: filepath.ToSlash(f.Path), Stamp: binary.LittleEndian.Uint64(f.Hash[:]),
@@ -91,17 +97,25 @@ func (w *Workspace) indexChunks(f *File, chunks []syntax.Chunk) []chunkIndex {
 
 func (w *Workspace) indexChunk(f *File, source syntax.Source) chunkIndex {
 	document := syntax.Parse(source)
-	found := chunkIndex{damaged: document.Broken}
+	found := chunkIndex{damaged: document.Broken, nameless: document.Broken && w.saysTemplateKind(source.Text)}
 	for _, item := range role.Items(document.Value) {
 		object, _ := item.Value.(schema.Object)
+		loose := f.Standing == Library && !role.IsManifest(object)
+		if loose {
+			object, _ = catalog.FromJSONSchema(f.Path, object)
+		}
 		system, outline := w.cluster.Outline(object)
 		if len(outline.Claims) > 0 {
-			found.templates = append(found.templates, indexedTemplate{Template: w.templates.share(system, outline, object), item: item.Path})
+			found.templates = append(found.templates, indexedTemplate{w.templates.share(system, outline, object), item.Path, loose})
 		} else if system != nil || item.Value != nil && w.resemblesTemplate(schema.GVKOf(object)) {
-			found.damaged = true
+			found.damaged, found.nameless = true, found.nameless || system != nil
 		}
 	}
 	return found
+}
+
+func (w *Workspace) saysTemplateKind(document string) bool {
+	return slices.ContainsFunc(w.templateKinds, func(kind string) bool { return strings.Contains("\n"+document, "\nkind: "+kind) })
 }
 
 // resemblesTemplate reports whether apiVersion or kind may be a template's, half-typed.

@@ -33,6 +33,14 @@ func (s *Snapshot) Templates(f *File) []*schema.Entry {
 	return s.indexOf(f).entries
 }
 
+// Nameless returns a file's templates that are too broken to claim a kind.
+func (s *Snapshot) Nameless(f *File) []*Source {
+	if !f.mayDefine {
+		return nil
+	}
+	return s.indexOf(f).nameless
+}
+
 func (s *Snapshot) buildRegistry() *schema.Registry {
 	files := s.overlaid(s.disk.defining)
 	entries := make([][]*schema.Entry, len(files))

@@ -3,11 +3,13 @@ package analysis
 import (
 	"context"
 	"crypto/sha256"
+	"path/filepath"
 	"slices"
 	"sync"
 
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace"
+	"github.com/crd-ls/crd-ls/workspace/config"
 	"github.com/crd-ls/crd-ls/workspace/internal/parallel"
 	"github.com/crd-ls/crd-ls/workspace/internal/syntax"
 )
@@ -18,6 +20,9 @@ const MaxFindings = 1000
 // An Analyzer diagnoses the snapshots of one workspace, and keeps each result
 // until something that it depends on changes. The zero value is ready for use.
 type Analyzer struct {
+	// Vet, if set, is asked about the cluster that a settings file describes.
+	Vet func(schema.Options) error
+
 	mu      sync.Mutex
 	results map[string]*fileResult
 }
@@ -38,6 +43,9 @@ func (a *Analyzer) Diagnose(ctx context.Context, s *workspace.Snapshot, f *works
 	}
 	if f.Err != nil {
 		return withPolicy(s, unreadable(f.Path, f.Err), nil)
+	}
+	if filepath.Base(f.Path) == config.FileName {
+		return diagnoseSettings(f, a.Vet)
 	}
 	a.mu.Lock()
 	result := a.results[f.Path]

@@ -1,8 +1,12 @@
 package analysis
 
 import (
+	"context"
+	"errors"
+
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace"
+	"github.com/crd-ls/crd-ls/workspace/internal/parallel"
 )
 
 // A Derived is a template and what the cluster would make of it.
@@ -11,26 +15,39 @@ type Derived struct {
 	Location
 	System string
 	Claims []schema.Claim
-	CRDs   []*schema.CRD
-	// Err says why there are no CRDs.
-	Err error
+	// Definitions is empty if Err says why the cluster would create no CRD.
+	Definitions []*schema.Definition
+	Err         error
 }
 
-// Derive returns what the templates in a file give, in their order.
-func Derive(s *workspace.Snapshot, f *workspace.File) []Derived {
-	var all []Derived
-	for _, e := range s.Templates(f) {
-		derivation := s.Registry().Derive(e)
-		d := Derived{Location: locate(e, e.Claims[0].Path), System: e.System.Name(), Claims: e.Claims, Err: derivation.Err}
-		for _, definition := range derivation.Definitions {
-			if d.Err == nil {
-				d.CRDs = append(d.CRDs, definition.CRD)
-			}
+// Derive returns what the templates in some files give, in their order.
+func Derive(ctx context.Context, s *workspace.Snapshot, files ...*workspace.File) []Derived {
+	registry := s.Registry()
+	var entries []*schema.Entry
+	var nameless []Derived
+	for _, f := range files {
+		if s.IsChartTemplate(f.Path) {
+			continue
 		}
-		all = append(all, d)
+		entries = append(entries, s.Templates(f)...)
+		for _, source := range s.Nameless(f) {
+			at, _ := source.Locate(schema.Path{"kind"})
+			nameless = append(nameless, Derived{Location: Location{f.Path, at}, Err: errNameless})
+		}
 	}
-	return all
+	all := make([]Derived, len(entries))
+	parallel.For(ctx, len(entries), func(i int) {
+		e := entries[i]
+		derivation := registry.Derive(e)
+		all[i] = Derived{Location: locate(e, e.Claims[0].Path), System: e.System.Name(), Claims: e.Claims, Err: derivation.Err}
+		if derivation.Err == nil {
+			all[i].Definitions = derivation.Definitions
+		}
+	})
+	return append(all, nameless...)
 }
+
+var errNameless = errors.New("it does not parse, or names no group and kind")
 
 // Manifest returns a CRD as a manifest, without what a cluster adds to a stored one.
 func Manifest(crd *schema.CRD) schema.Object {

@@ -78,11 +78,8 @@ func emulate(minor int, gates map[string]bool) error {
 		return nil
 	}
 	release := version.MajorMinor(1, uint(minor))
-	if err := checkGates(release, gates); err != nil {
-		return err
-	}
 	if emulated.minor != 0 {
-		return fmt.Errorf("another Kubernetes version or other feature gates need a restart; this process checks for 1.%d", emulated.minor)
+		return fmt.Errorf("%w; this process checks for 1.%d", schema.ErrRestart, emulated.minor)
 	}
 	global := feature.DefaultMutableFeatureGate
 	if err := global.SetEmulationVersion(release); err != nil {

@@ -14,6 +14,8 @@ import (
 	"strings"
 	"sync"
 
+	"k8s.io/apimachinery/pkg/util/version"
+
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/schema/internal/builtin/facts"
 )
@@ -21,14 +23,9 @@ import (
 // New returns the API server that options describe. The first call fixes the
 // release and the feature gates for the process; a later one must agree.
 func New(options schema.Options) (schema.System, error) {
-	minor, err := parseRelease(options.KubernetesVersion)
+	minor, err := Vet(options)
 	if err != nil {
 		return nil, err
-	}
-	for _, apiVersion := range options.APIVersions {
-		if err := checkSwitchable(apiVersion, minor); err != nil {
-			return nil, err
-		}
 	}
 	if err := emulate(minor, options.FeatureGates); err != nil {
 		return nil, err
@@ -36,6 +33,21 @@ func New(options schema.Options) (schema.System, error) {
 	s := newServer(minor, options.APIVersions)
 	current.Store(s)
 	return s, nil
+}
+
+// Vet returns the minor number of the release that options ask for, or what
+// is wrong with them. It switches nothing on.
+func Vet(options schema.Options) (minor int, err error) {
+	if minor, err = parseRelease(options.KubernetesVersion); err != nil {
+		return 0, err
+	}
+	for _, apiVersion := range options.APIVersions {
+		if err := checkSwitchable(apiVersion, minor); err != nil {
+			return 0, err
+		}
+	}
+	prepareProcess()
+	return minor, checkGates(version.MajorMinor(1, uint(minor)), options.FeatureGates)
 }
 
 // Validate says what the server would say about creating an object of a built-in kind.

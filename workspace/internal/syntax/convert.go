@@ -169,15 +169,3 @@ func hasBareTag(s string) bool {
 func isWordByte(c byte) bool {
 	return c == '_' || '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z'
 }
-
-var safePlain = regexp.MustCompile(`^[A-Za-z0-9_/.$][A-Za-z0-9_/.$=+@*-]*( [A-Za-z0-9_/.=+-]+)*$`)
-
-// Spell writes a value so that kubectl reads it back unchanged, in block and flow style.
-func Spell(value any) string {
-	if s, ok := value.(string); ok && safePlain.MatchString(s) && !strings.HasPrefix(s, "...") {
-		if read, _ := plainValue(s); read == s {
-			return s
-		}
-	}
-	return SpellJSON(value)
-}

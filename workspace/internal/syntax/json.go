@@ -2,7 +2,6 @@ package syntax
 
 import (
 	"encoding/json"
-	"fmt"
 	"strings"
 
 	kubejson "k8s.io/apimachinery/pkg/util/json"
@@ -83,17 +82,4 @@ func (r *jsonReader) entries(depth int) []Entry {
 	}
 	r.at++
 	return entries
-}
-
-// SpellJSON writes a value as JSON that is also one line of YAML.
-func SpellJSON(value any) string {
-	var b strings.Builder
-	encoder := json.NewEncoder(&b)
-	encoder.SetEscapeHTML(false)
-	if encoder.Encode(value) != nil {
-		return "null"
-	}
-	return unprintable.ReplaceAllStringFunc(strings.TrimSuffix(b.String(), "\n"), func(character string) string {
-		return fmt.Sprintf(`\u%04x`, []rune(character)[0])
-	})
 }

@@ -50,6 +50,19 @@ func (d *Document) Find(path schema.Path) Place {
 	return place
 }
 
+// IsShared reports whether what is at a path also stands, through an alias, at another.
+func (d *Document) IsShared(path schema.Path) bool {
+	place := d.Find(path)
+	at := place.Name().Span.Start
+	var aliased func(n *Node) bool
+	aliased = func(n *Node) bool {
+		return n.Anchor != nil && n.Anchor.Span.Start <= at && at < n.Anchor.Span.End ||
+			slices.ContainsFunc(n.Items, aliased) ||
+			slices.ContainsFunc(n.Entries, func(e Entry) bool { return aliased(e.Value) })
+	}
+	return place.Via != nil || aliased(d.Root())
+}
+
 // Name returns the token that stands for the place as a whole: its key, or
 // else how its value starts.
 func (p Place) Name() *Node {

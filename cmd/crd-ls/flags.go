@@ -1,0 +1,103 @@
+package main
+
+import (
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/crd-ls/crd-ls/schema"
+	"github.com/crd-ls/crd-ls/schema/systems"
+	"github.com/crd-ls/crd-ls/workspace/config"
+)
+
+// settingFlags are the flags that every command shares.
+type settingFlags struct {
+	direct            config.Settings
+	crossplaneVersion string
+	unknownKinds      string
+	featureGates      []string
+}
+
+func (f *settingFlags) register(root *cobra.Command) {
+	flags := root.PersistentFlags()
+	flags.StringVar(&f.direct.Cluster.KubernetesVersion, "kubernetes-version", "", "the `release` whose built-in kinds apply, such as 1.34 (default: the newest known)")
+	flags.StringSliceVar(&f.direct.Cluster.APIVersions, "api-version", nil, "an alpha or beta `GROUP/VERSION` that the cluster has switched on (repeatable)")
+	flags.StringSliceVar(&f.featureGates, "feature-gate", nil, "a feature gate that the cluster sets, as `NAME=BOOL` (repeatable)")
+	flags.StringArrayVar(&f.direct.Schemas, "schemas", nil, "a `path` with more CRDs, templates or JSON Schemas (repeatable)")
+	flags.StringArrayVar(&f.direct.SkipGroups, "skip-group", nil, "a `glob` of API groups whose unknown kinds are never reported (repeatable)")
+	flags.StringArrayVar(&f.direct.Exclude, "exclude", nil, "files to leave out, as a gitignore `pattern` (repeatable)")
+	for name, flag := range map[string]struct {
+		*choice
+		usage string
+	}{
+		"crossplane-version":        {&choice{&f.crossplaneVersion, []string{"1", "2"}}, "the major version of Crossplane (default: what either accepts)"},
+		"unknown-kinds":             {&choice{&f.unknownKinds, []string{"error", "warning", "info", "ignore"}}, "severity for a kind that nothing defines (default: info)"},
+		"kustomize-load-restrictor": {&choice{&f.direct.LoadRestrictor, []string{"rootOnly", "none"}}, "whether a kustomization may load files outside its folder (default: rootOnly)"},
+	} {
+		flags.Var(flag.choice, name, flag.usage)
+		flag.complete(root, name)
+	}
+}
+
+// settings returns what the flags set.
+func (f *settingFlags) settings() (config.Settings, error) {
+	s := f.direct
+	s.Cluster.CrossplaneVersion = slices.Index([]string{"", "1", "2"}, f.crossplaneVersion)
+	if severity := new(schema.Severity); severity.UnmarshalText([]byte(f.unknownKinds)) == nil {
+		s.UnknownKinds = severity
+	}
+	s.Cluster.FeatureGates = map[string]bool{}
+	for _, setting := range f.featureGates {
+		gate, err := config.ParseFeatureGate(setting)
+		if err != nil {
+			return s, err
+		}
+		maps.Copy(s.Cluster.FeatureGates, gate)
+	}
+	for _, glob := range s.SkipGroups {
+		if err := config.CheckGlob(glob); err != nil {
+			return s, fmt.Errorf("--skip-group: %w", err)
+		}
+	}
+	s.Schemas = slices.Clone(s.Schemas)
+	for i, path := range s.Schemas {
+		var err error
+		if s.Schemas[i], err = filepath.Abs(path); err != nil {
+			return s, fmt.Errorf("--schemas: %w", err)
+		}
+	}
+	return s, systems.All{}.Vet(schema.Options{KubernetesVersion: s.Cluster.KubernetesVersion})
+}
+
+// A choice is a flag with a fixed set of values.
+type choice struct {
+	value   *string
+	allowed []string
+}
+
+func (c *choice) String() string { return *c.value }
+func (c *choice) Type() string   { return strings.Join(c.allowed, "|") }
+
+func (c *choice) Set(value string) error {
+	if !slices.Contains(c.allowed, value) {
+		return fmt.Errorf("use one of %s", strings.Join(c.allowed, ", "))
+	}
+	*c.value = value
+	return nil
+}
+
+func (c *choice) complete(command *cobra.Command, name string) {
+	cobra.CheckErr(command.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(c.allowed, cobra.ShellCompDirectiveNoFileComp)))
+}
+
+// choiceFlag adds a flag whose default is its first value.
+func choiceFlag(command *cobra.Command, name, usage string, allowed ...string) *string {
+	c := &choice{new(allowed[0]), allowed}
+	command.Flags().Var(c, name, usage)
+	c.complete(command, name)
+	return c.value
+}

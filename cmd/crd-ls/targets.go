@@ -1,0 +1,140 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/crd-ls/crd-ls/schema"
+	"github.com/crd-ls/crd-ls/schema/systems"
+	"github.com/crd-ls/crd-ls/workspace"
+	"github.com/crd-ls/crd-ls/workspace/config"
+)
+
+// stdinName is the argument for standard input, and its name in reports.
+const stdinName = "-"
+
+// A target is a scanned workspace, and the paths in it that the user asked about.
+type target struct {
+	*workspace.Snapshot
+	named []string
+}
+
+// A request is a target before its workspace is read.
+type request struct {
+	root  workspace.Root
+	named []string
+	// stdin is the text of the named path that stands for standard input.
+	stdin map[string]string
+}
+
+// openTargets reads the workspaces of the paths on a command line.
+func openTargets(command *cobra.Command, flags *settingFlags, args []string) ([]target, error) {
+	settings, err := flags.settings()
+	if err != nil {
+		return nil, err
+	}
+	requests, err := groupByRoot(command, args)
+	if err != nil {
+		return nil, err
+	}
+	var targets []target
+	for i := 0; i < len(requests); i++ {
+		r := requests[i]
+		snapshot, err := r.open(command, settings)
+		if err != nil {
+			return nil, err
+		}
+		targets = append(targets, target{snapshot, r.named})
+		for _, nested := range snapshot.NestedRoots() {
+			if slices.ContainsFunc(r.named, func(path string) bool { return workspace.Within(path, nested) }) {
+				requests = addRequest(requests, workspace.Root{Folder: nested}, nested)
+			}
+		}
+	}
+	return targets, nil
+}
+
+func groupByRoot(command *cobra.Command, args []string) ([]*request, error) {
+	if len(args) == 0 {
+		args = []string{"."}
+	}
+	var requests []*request
+	for _, arg := range args {
+		path, err := filepath.Abs(arg)
+		if err != nil {
+			return nil, err
+		}
+		if arg == stdinName {
+			content, err := workspace.ReadStream(command.InOrStdin())
+			if err != nil {
+				return nil, fmt.Errorf("standard input: %w", err)
+			}
+			root := workspace.FindRoot(filepath.Dir(path), filepath.Dir(path))
+			requests = addRequest(requests, root, path)
+			requestFor(requests, root).stdin[path] += content
+			continue
+		}
+		info, err := os.Stat(path)
+		if failure, ok := errors.AsType[*fs.PathError](err); ok {
+			return nil, fmt.Errorf("%s: %w", arg, failure.Err)
+		}
+		opened := ""
+		if info.IsDir() {
+			opened = path
+		}
+		requests = addRequest(requests, workspace.FindRoot(path, opened), path)
+	}
+	return requests, nil
+}
+
+func requestFor(requests []*request, root workspace.Root) *request {
+	for _, r := range requests {
+		if r.root == root {
+			return r
+		}
+	}
+	return nil
+}
+
+func addRequest(requests []*request, root workspace.Root, path string) []*request {
+	if r := requestFor(requests, root); r != nil {
+		r.named = append(r.named, path)
+		return requests
+	}
+	return append(requests, &request{root, []string{path}, map[string]string{}})
+}
+
+func (r *request) open(command *cobra.Command, stronger config.Settings) (*workspace.Snapshot, error) {
+	settings, err := workspace.LoadSettings(r.root, stronger, systems.All{})
+	if err != nil {
+		return nil, err
+	}
+	cluster, err := systems.All{}.Cluster(settings.Cluster)
+	if errors.Is(err, schema.ErrRestart) {
+		return nil, fmt.Errorf("the workspace %s asks for another Kubernetes version or other feature gates than the one before it; check it in a run of its own, or pass --kubernetes-version", r.root.Folder)
+	} else if err != nil {
+		return nil, err
+	}
+	w := workspace.New(r.root, settings, cluster)
+	w.Include(r.named...)
+	for path, content := range r.stdin {
+		w.Edit(path, content, 0)
+		w.Save(path)
+	}
+	w.Scan(command.Context())
+	return w.Snapshot(), nil
+}
+
+// displayName returns a path as reports give it: from the current folder, with slashes.
+func displayName(folder, path string) string {
+	if relative, err := filepath.Rel(folder, path); err == nil {
+		path = relative
+	}
+	return filepath.ToSlash(path)
+}

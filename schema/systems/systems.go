@@ -1,0 +1,43 @@
+// Package systems is the one list of the systems whose verdicts crd-ls gives.
+//
+// It links all of Kubernetes, so only the command and end-to-end tests import it.
+package systems
+
+import (
+	"fmt"
+
+	"github.com/crd-ls/crd-ls/schema"
+	"github.com/crd-ls/crd-ls/schema/internal/builtin"
+	"github.com/crd-ls/crd-ls/schema/internal/crd"
+	"github.com/crd-ls/crd-ls/schema/internal/crossplane"
+	"github.com/crd-ls/crd-ls/schema/internal/gatekeeper"
+	"github.com/crd-ls/crd-ls/schema/internal/kratix"
+	"github.com/crd-ls/crd-ls/schema/internal/kro"
+	"github.com/crd-ls/crd-ls/schema/internal/mrd"
+)
+
+// All makes clusters that have every system.
+type All struct{}
+
+// Cluster returns the cluster that options describe.
+func (All) Cluster(options schema.Options) (*schema.Cluster, error) {
+	apiServer, err := builtin.New(options)
+	if err != nil {
+		return nil, err
+	}
+	return schema.NewCluster(fmt.Sprintf("1.%d", builtin.Minor()),
+		apiServer,
+		crd.New(options),
+		gatekeeper.New(options),
+		crossplane.New(options),
+		mrd.New(options),
+		kro.New(options),
+		kratix.New(options),
+	), nil
+}
+
+// Vet says what is wrong with options.
+func (All) Vet(options schema.Options) error {
+	_, err := builtin.Vet(options)
+	return err
+}
