@@ -1,0 +1,89 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"os/exec"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/crd-ls/crd-ls/lsp"
+	"github.com/crd-ls/crd-ls/schema/systems"
+)
+
+func newServeCommand(flags *settingFlags) *cobra.Command {
+	command := &cobra.Command{
+		Use:   "serve",
+		Short: "Run the language server on standard input and output",
+		Args:  cobra.NoArgs,
+		RunE:  func(command *cobra.Command, _ []string) error { return serve(command, flags) },
+	}
+	acceptStdio(command)
+	return command
+}
+
+// serveByDefault makes the bare command the server, unless a person is typing.
+func serveByDefault(root *cobra.Command, flags *settingFlags) {
+	acceptStdio(root)
+	root.RunE = func(command *cobra.Command, _ []string) error {
+		if isTerminal(command.InOrStdin()) {
+			return command.Help()
+		}
+		return serve(command, flags)
+	}
+}
+
+func acceptStdio(command *cobra.Command) {
+	command.Flags().Bool("stdio", false, "accepted for editors that pass it; there is no other transport")
+}
+
+// stdio is the two streams as one connection. The process closes them by ending.
+type stdio struct {
+	io.Reader
+	io.Writer
+}
+
+func (stdio) Close() error { return nil }
+
+func serve(command *cobra.Command, flags *settingFlags) error {
+	settings, err := flags.settings()
+	if err != nil {
+		return err
+	}
+	err = lsp.Serve(command.Context(), stdio{command.InOrStdin(), command.OutOrStdout()}, lsp.Options{
+		Version: ownVersion(),
+		Systems: systems.All{},
+		Flags:   settings,
+		Import:  importInChild,
+		Log:     slog.New(slog.NewTextHandler(command.ErrOrStderr(), nil)),
+	})
+	if errors.Is(err, lsp.ErrNoShutdown) {
+		return errFindings // the protocol asks for status 1, and nobody is left to read more
+	}
+	return err
+}
+
+// importInChild runs `crd-ls import`, so that the server itself never uses the network.
+func importInChild(ctx context.Context, root string, kinds []string) (string, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	args := []string{"import", "--missing"}
+	for _, kind := range kinds {
+		args = append(args, "--kind="+kind)
+	}
+	child := exec.CommandContext(ctx, self, args...)
+	child.Dir = root
+	output, err := child.CombinedOutput()
+	outcome := strings.TrimSpace(string(output))
+	if err != nil {
+		return "", fmt.Errorf("the import failed (%w): %s", err, outcome)
+	}
+	return outcome, nil
+}

@@ -1,0 +1,68 @@
+package lsp
+
+import (
+	"fmt"
+
+	"go.lsp.dev/protocol"
+
+	"github.com/crd-ls/crd-ls/workspace/analysis"
+)
+
+var completionKinds = map[analysis.CompletionSort]protocol.CompletionItemKind{
+	analysis.CompletesField: protocol.CompletionItemKindProperty,
+	analysis.CompletesValue: protocol.CompletionItemKindEnumMember,
+	analysis.CompletesKind:  protocol.CompletionItemKindClass,
+	analysis.CompletesName:  protocol.CompletionItemKindVariable,
+}
+
+func (s *server) completion(r request, params *protocol.CompletionParams) (any, error) {
+	list := protocol.CompletionList{Items: []protocol.CompletionItem{}}
+	q := s.query(r, params.TextDocument.URI)
+	if q == nil {
+		return list, nil
+	}
+	// A space opens the list after "key:" and "-", but is also how people indent.
+	if trigger := params.Context.TriggerCharacter; trigger != nil && *trigger == " " && !followsIndicator(q, params.Position) {
+		return list, nil
+	}
+	for i, c := range analysis.Complete(r, q.Snapshot, q.file, q.offset(params.Position)) {
+		list.Items = append(list.Items, s.completionItem(c, i))
+	}
+	return list, nil
+}
+
+func followsIndicator(q *query, p protocol.Position) bool {
+	content, _ := q.file.Text() // an unreadable file has no places
+	at := q.offset(p) - len("- ")
+	return at >= 0 && (content[at] == ':' || content[at] == '-' || content[at] == '|')
+}
+
+func (s *server) completionItem(c analysis.Completion, rank int) protocol.CompletionItem {
+	edit := editOf(c.Edit)
+	item := protocol.CompletionItem{
+		Label:            c.Label,
+		Kind:             completionKinds[c.Sort],
+		SortText:         protocol.NewOptional(fmt.Sprintf("%05d", rank)),
+		TextEdit:         &edit,
+		InsertTextFormat: protocol.InsertTextFormatPlainText,
+	}
+	if s.client.snippets && c.Snippet != "" {
+		edit.NewText, item.InsertTextFormat = c.Snippet, protocol.InsertTextFormatSnippet
+	}
+	if c.Detail != "" {
+		item.Detail = protocol.NewOptional(c.Detail)
+	}
+	if c.Filter != "" {
+		item.FilterText = protocol.NewOptional(c.Filter)
+	}
+	if len(c.Also) > 0 {
+		item.AdditionalTextEdits = each(c.Also, editOf)
+	}
+	if c.Doc != nil {
+		item.Documentation = markup(c.Doc, s.client.markdownCompletion)
+		if c.Doc.Deprecated {
+			item.Tags = []protocol.CompletionItemTag{protocol.CompletionItemTagDeprecated}
+		}
+	}
+	return item
+}

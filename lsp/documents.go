@@ -1,0 +1,179 @@
+package lsp
+
+import (
+	"net/url"
+	"os"
+	"path/filepath"
+
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
+
+	"github.com/crd-ls/crd-ls/workspace"
+	"github.com/crd-ls/crd-ls/workspace/text"
+)
+
+// A document is a buffer that the editor has open.
+type document struct {
+	path, text string
+	version    int32
+	// session is nil until the editor's settings are known.
+	session *session
+}
+
+// moveTo takes the document out of its session and gives it to another, or to none.
+func (d *document) moveTo(ses *session) {
+	if d.session == ses {
+		return
+	}
+	if d.session != nil {
+		d.session.Close(d.path)
+		d.session.changed()
+	}
+	d.session = ses
+	d.send()
+}
+
+func (d *document) send() {
+	if ses := d.session; ses != nil {
+		ses.lastEdited.Store(&d.path)
+		ses.Edit(d.path, d.text, d.version)
+		ses.changed()
+	}
+}
+
+// untitledPrefix starts the made-up name of a buffer that has no file yet.
+const untitledPrefix = "untitled%3A"
+
+// documentPath returns the path that a document goes by, or "" for one that is
+// not served, such as the old side of a diff. The state is locked.
+func (s *server) documentPath(address uri.URI) string {
+	switch {
+	case address.IsFile():
+		return pathOf(address)
+	case address.Scheme() != "untitled":
+		return ""
+	case len(s.folders) > 0:
+		return filepath.Join(s.folders[0], url.QueryEscape(string(address)))
+	}
+	return filepath.Join(os.TempDir(), "crd-ls-untitled", url.QueryEscape(string(address)))
+}
+
+func (s *server) didOpen(params *protocol.DidOpenTextDocumentParams) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	path := s.documentPath(params.TextDocument.URI)
+	if path == "" {
+		return
+	}
+	if old := s.documents[path]; old != nil {
+		old.moveTo(nil)
+	}
+	s.documents[path] = &document{path: path, text: params.TextDocument.Text, version: params.TextDocument.Version}
+	s.reconcile()
+}
+
+func (s *server) didChange(params *protocol.DidChangeTextDocumentParams) {
+	s.withDocument(params.TextDocument.URI, func(d *document) {
+		for _, change := range params.ContentChanges {
+			switch change := change.(type) {
+			case *protocol.TextDocumentContentChangeWholeDocument:
+				d.text = change.Text
+			case *protocol.TextDocumentContentChangePartial:
+				span := spanOf(text.NewMapper(d.text), change.Range)
+				d.text = d.text[:span.Start] + change.Text + d.text[span.End:]
+			}
+		}
+		d.version = params.TextDocument.Version
+		d.send()
+	})
+}
+
+func (s *server) didSave(params *protocol.DidSaveTextDocumentParams) {
+	s.withDocument(params.TextDocument.URI, func(d *document) {
+		if ses := d.session; ses != nil {
+			ses.Save(d.path)
+			ses.changed()
+			s.rescan(ses, d.path)
+		}
+	})
+}
+
+func (s *server) didClose(params *protocol.DidCloseTextDocumentParams) {
+	s.withDocument(params.TextDocument.URI, func(d *document) {
+		d.moveTo(nil)
+		delete(s.documents, d.path)
+		s.reconcile()
+	})
+}
+
+func (s *server) withDocument(address uri.URI, change func(*document)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if d := s.documents[s.documentPath(address)]; d != nil {
+		change(d)
+	}
+}
+
+func (s *server) didChangeWatchedFiles(params *protocol.DidChangeWatchedFilesParams) {
+	var paths []string
+	for _, change := range params.Changes {
+		paths = append(paths, pathOf(change.URI))
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, ses := range s.sessions {
+		s.rescan(ses, paths...)
+	}
+}
+
+// A query is a file in the state that a request is about.
+type query struct {
+	*workspace.Snapshot
+	session *session
+	file    *workspace.File
+}
+
+// mapper is made on demand: not every request has a position.
+func (q *query) mapper() *text.Mapper {
+	content, _ := q.file.Text() // an unreadable file has no places
+	return text.NewMapper(content)
+}
+
+func (q *query) offset(p protocol.Position) int {
+	return q.mapper().Offset(int(p.Line), int(p.Character))
+}
+
+// query takes the snapshot for a request and lets later messages in. Only
+// while a workspace is first read does it wait, and then take a later one.
+// It returns nil for a file that is not served.
+func (s *server) query(r request, address uri.URI) *query {
+	q := s.lookUp(address)
+	r.release()
+	if q == nil || !q.Scanned() {
+		if _, err := s.allSessions(r); err != nil {
+			return nil
+		}
+		q = s.lookUp(address)
+	}
+	return q
+}
+
+func (s *server) lookUp(address uri.URI) *query {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	path := s.documentPath(address)
+	var ses *session
+	if d := s.documents[path]; d != nil {
+		ses = d.session
+	} else if path != "" {
+		ses = s.sessions[workspace.FindRoot(path, s.folderOf(path))]
+	}
+	if ses == nil {
+		return nil
+	}
+	q := &query{Snapshot: ses.Snapshot(), session: ses}
+	if q.file = q.File(path); q.file == nil {
+		return nil
+	}
+	return q
+}

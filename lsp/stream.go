@@ -1,0 +1,48 @@
+package lsp
+
+import (
+	"context"
+	"io"
+
+	"go.lsp.dev/jsonrpc2"
+	"go.lsp.dev/protocol"
+)
+
+// Codec encodes the protocol's types, whose unions encoding/json cannot.
+type Codec struct{}
+
+// Marshal implements [jsonrpc2.Codec].
+func (Codec) Marshal(value any) ([]byte, error) { return protocol.Marshal(value) }
+
+// Unmarshal implements [jsonrpc2.Codec].
+func (Codec) Unmarshal(data []byte, into any) error { return protocol.Unmarshal(data, into) }
+
+type framer interface {
+	ReadFrame(context.Context) ([]byte, int64, error)
+}
+
+// A tolerantStream answers a message that it cannot decode and reads on, where the stock one hangs up.
+type tolerantStream struct {
+	jsonrpc2.Stream
+	ended func()
+}
+
+func newStream(connection io.ReadWriteCloser, ended func()) jsonrpc2.Stream {
+	return tolerantStream{jsonrpc2.NewStream(connection), ended}
+}
+
+func (s tolerantStream) Read(ctx context.Context) (jsonrpc2.Message, int64, error) {
+	for {
+		frame, size, err := s.Stream.(framer).ReadFrame(ctx)
+		if err != nil {
+			s.ended()
+			return nil, size, err
+		}
+		if message, err := jsonrpc2.DecodeMessage(frame); err == nil {
+			return message, size, nil
+		}
+		if _, err := s.Write(ctx, jsonrpc2.NewResponse(jsonrpc2.ID{}, nil, jsonrpc2.ErrParse)); err != nil {
+			return nil, size, err
+		}
+	}
+}
