@@ -31,7 +31,7 @@ func (r *Registry) Rivals(e *Entry, claim Claim) []Rival {
 // deriveDifferently is false if either template is broken: that has its own finding.
 func (r *Registry) deriveDifferently(a, b *Entry, name GroupKind) bool {
 	ours, theirs := r.Derive(a).definition(name), r.Derive(b).definition(name)
-	return ours != nil && theirs != nil && (a.System != b.System || !reflect.DeepEqual(ours.CRD.Spec, theirs.CRD.Spec))
+	return ours != nil && theirs != nil && (a.System.Name() != b.System.Name() || !reflect.DeepEqual(ours.CRD.Spec, theirs.CRD.Spec))
 }
 
 func (d *Derivation) definition(name GroupKind) *Definition {

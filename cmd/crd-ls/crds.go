@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -33,13 +34,20 @@ func newCRDsCommand(flags *settingFlags) *cobra.Command {
 would create. A template that gives none is named on standard error, and the
 exit status is then 1.`,
 	}
-	format := choiceFlag(command, "format", "output format", "table", "yaml", "json")
+	format := choiceFlag(command, "format", "output format", "table", "yaml", "json", "jsonschema")
+	outputDir := command.Flags().String("output-dir", "", "the `folder` that --format jsonschema writes GROUP/kind_version.json files to")
 	command.RunE = func(command *cobra.Command, args []string) error {
+		if (*format == "jsonschema") != (*outputDir != "") {
+			return errors.New("--format jsonschema and --output-dir go together")
+		}
 		crds, failures, err := deriveAll(command, flags, args)
 		if err != nil {
 			return err
 		}
-		write := map[string]func(io.Writer, []listedCRD) error{"table": writeCRDTable, "yaml": writeCRDYAML, "json": writeCRDJSON}[*format]
+		write := map[string]func(io.Writer, []listedCRD) error{
+			"table": writeCRDTable, "yaml": writeCRDYAML, "json": writeCRDJSON,
+			"jsonschema": func(w io.Writer, crds []listedCRD) error { return writeJSONSchemas(w, *outputDir, crds) },
+		}[*format]
 		if err := write(command.OutOrStdout(), crds); err != nil {
 			return err
 		}

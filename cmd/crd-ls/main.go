@@ -55,7 +55,7 @@ func newRootCommand() *cobra.Command {
 		SilenceErrors: true,
 	}
 	flags.register(root)
-	root.AddCommand(newCheckCommand(flags), newCRDsCommand(flags), newVersionCommand())
+	root.AddCommand(newCheckCommand(flags), newCRDsCommand(flags), newImportCommand(flags), newVersionCommand())
 	root.AddCommand(newServeCommand(flags), newExplainCommand(flags))
 	serveByDefault(root, flags)
 	return root

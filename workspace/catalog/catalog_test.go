@@ -13,6 +13,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/crd-ls/crd-ls/schema"
+	"github.com/crd-ls/crd-ls/workspace/config"
 )
 
 var widget = schema.GVK{Group: "example.com", Version: "v1", Kind: "Widget"}
@@ -146,16 +147,16 @@ func TestParallelWritersLeaveOneWholeFile(t *testing.T) {
 	var writers sync.WaitGroup
 	for _, letter := range "abcd" {
 		writers.Go(func() {
-			if _, err := (File{"g/a.json", []byte(strings.Repeat(string(letter), size))}).Write(root, Folder); err != nil {
+			if _, err := (File{"g/a.json", []byte(strings.Repeat(string(letter), size))}).Write(root, config.SchemaFolder); err != nil {
 				t.Error(err)
 			}
-			if content, err := root.ReadFile(Folder + "/g/a.json"); err != nil || strings.Count(string(content), string(content[0])) != size {
+			if content, err := root.ReadFile(config.SchemaFolder + "/g/a.json"); err != nil || strings.Count(string(content), string(content[0])) != size {
 				t.Errorf("read a part of a file: %v", err)
 			}
 		})
 	}
 	writers.Wait()
-	if entries, _ := os.ReadDir(filepath.Join(root.Name(), Folder, "g")); len(entries) != 1 {
+	if entries, _ := os.ReadDir(filepath.Join(root.Name(), config.SchemaFolder, "g")); len(entries) != 1 {
 		t.Errorf("the folder has %v", entries)
 	}
 }
@@ -165,7 +166,7 @@ func TestWriteFollowsNoLinkOutOfTheWorkspace(t *testing.T) {
 	if err := os.Symlink(outside, filepath.Join(root.Name(), ".crd-ls")); err != nil {
 		t.Skip(err)
 	}
-	_, err := File{"g/a.json", []byte("{}")}.Write(root, Folder)
+	_, err := File{"g/a.json", []byte("{}")}.Write(root, config.SchemaFolder)
 	if entries, _ := os.ReadDir(outside); err == nil || len(entries) > 0 {
 		t.Errorf("wrote %v outside, with error %v", entries, err)
 	}

@@ -17,9 +17,6 @@ import (
 	"github.com/crd-ls/crd-ls/schema"
 )
 
-// Folder is where a workspace keeps imported schemas, relative to its root.
-const Folder = ".crd-ls/schemas"
-
 const gvkKeyword = "x-kubernetes-group-version-kind"
 
 // FileName returns the slash-separated name of a kind's JSON Schema in a

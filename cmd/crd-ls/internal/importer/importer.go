@@ -18,6 +18,7 @@ import (
 
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace/catalog"
+	"github.com/crd-ls/crd-ls/workspace/config"
 )
 
 // An Importer fills one workspace's schema folder.
@@ -119,7 +120,7 @@ func (im *Importer) refuse(source string, reason error) {
 }
 
 func (im *Importer) store(file catalog.File, kinds ...schema.GVK) error {
-	changed, err := file.Write(im.Root, catalog.Folder)
+	changed, err := file.Write(im.Root, config.SchemaFolder)
 	if err != nil {
 		return fmt.Errorf("cannot store %s: %w", file.Name, err)
 	}

@@ -16,7 +16,7 @@ import (
 
 	"github.com/crd-ls/crd-ls/cmd/crd-ls/internal/apiservertest"
 	"github.com/crd-ls/crd-ls/schema"
-	"github.com/crd-ls/crd-ls/workspace/catalog"
+	"github.com/crd-ls/crd-ls/workspace/config"
 )
 
 func crdText(kind string) string {
@@ -62,7 +62,7 @@ func places(t *testing.T) []string {
 
 func stored(t *testing.T, im *Importer, name string) string {
 	t.Helper()
-	content, err := im.Root.ReadFile(catalog.Folder + "/" + name)
+	content, err := im.Root.ReadFile(config.SchemaFolder + "/" + name)
 	if err != nil {
 		t.Fatal(err)
 	}
