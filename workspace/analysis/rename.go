@@ -107,8 +107,11 @@ func (r renamer) spansIn(p page) ([]text.Span, error) {
 		spans = append(spans, span)
 	}
 	for _, reference := range references {
-		if above, ok := r.depthIn(firstChoice(p.view, reference.Kind), reference.Field); ok && above > 0 && reference.Escapes {
+		switch above, ok := r.depthIn(firstChoice(p.view, reference.Kind), reference.Field); {
+		case ok && above > 0 && reference.Escapes:
 			return nil, r.refuse(p, p.Inside(p.Find(reference.Path).Value, reference.Within), "uses what holds it as a whole, so its uses from there cannot be seen")
+		case ok && above == 0 && reference.Shared:
+			return nil, r.refuse(p, p.Inside(p.Find(reference.Path).Value, reference.Within), "uses the same text for a field of something else")
 		}
 	}
 	return spans, r.checkMentions(p, spans, references)
