@@ -9,6 +9,8 @@ import (
 type Problem struct {
 	Code     Code
 	Severity Severity
+	// Limit is the gravest that the setting for unknown kinds can make it. See [AtMost].
+	Limit Severity
 	// Message says what is wrong in the user's terms, then what would be right.
 	Message string
 	// Path leads to the offending value. If it leads to something that is not
@@ -96,7 +98,7 @@ func Relocate(problems []Problem, translate func(Path) Path) []Problem {
 func AtMost(limit Severity, problems []Problem) []Problem {
 	capped := slices.Clone(problems)
 	for i := range capped {
-		capped[i].Severity = max(capped[i].Severity, limit)
+		capped[i].Severity, capped[i].Limit = max(capped[i].Severity, limit), max(capped[i].Limit, limit)
 	}
 	return capped
 }

@@ -103,7 +103,7 @@ func withPolicy(s *workspace.Snapshot, found *Report, more []Finding) *Report {
 	policy := s.Settings().PolicyFor(s.Relative(found.Path))
 	report := &Report{Path: found.Path, Objects: found.Objects}
 	for _, f := range slices.Concat(found.Findings, more) {
-		if f.Severity = policy.Severity(f.Code, f.Unknown.Group, f.Severity); f.Severity != schema.Ignore {
+		if f.Severity = max(policy.Severity(f.Code, f.Unknown.Group, f.Severity), f.Limit); f.Severity != schema.Ignore {
 			report.Findings = append(report.Findings, f)
 		}
 	}

@@ -46,7 +46,7 @@ func findingOfProblem(d *syntax.Document, item role.Item, lookup schema.Lookup, 
 	}
 	if p.Code == schema.CodeUnknownKind {
 		holder, _ := p.Path.Parent().Find(item.Value)
-		found.Unknown = schema.GVKOf(holder)
+		found.Unknown, found.Limit = schema.GVKOf(holder), p.Limit
 	}
 	p = schema.Below(item.Path, []schema.Problem{p})[0]
 	var token *syntax.Node

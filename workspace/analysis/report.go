@@ -34,6 +34,8 @@ type Finding struct {
 	Related []Related
 	// Unknown is the kind that nothing defines, for [schema.CodeUnknownKind].
 	Unknown schema.GVK
+	// Limit is the gravest that settings can make such a finding.
+	Limit schema.Severity
 	// Object is an index into the report's objects, or -1.
 	Object int
 }
