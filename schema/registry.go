@@ -69,6 +69,15 @@ func (c *Cluster) ownVersions(name GroupKind) (versions []*Kind, system System) 
 	return nil, nil
 }
 
+// Own returns a kind that the cluster has without any template, or nil.
+func (c *Cluster) Own(gvk GVK) *Kind {
+	versions, _ := c.ownVersions(gvk.GroupKind())
+	if i := slices.IndexFunc(versions, func(k *Kind) bool { return k.GVK == gvk }); i >= 0 {
+		return versions[i]
+	}
+	return nil
+}
+
 func (c *Cluster) refusal(gvk GVK) *Problem {
 	for _, system := range c.systems {
 		if authority, ok := system.(Authority); ok {

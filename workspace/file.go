@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/crd-ls/crd-ls/workspace/internal/disk"
+	"github.com/crd-ls/crd-ls/workspace/internal/role"
 )
 
 // A File is one immutable state of a file on disk or in an editor.
@@ -31,6 +32,8 @@ type File struct {
 	mayDefine bool
 	indexOnce sync.Once
 	index     *fileIndex
+	// fixtures is nil if the text surely holds no test.
+	fixtures func() []string
 	// buffer is what the states of one open file share.
 	buffer *buffer
 	// unsaved means that a buffer was edited since it was opened or saved.
@@ -68,6 +71,9 @@ func (f *File) setContent(content string, templateKinds []string) {
 	_, _ = io.WriteString(hash, content) // a hash never fails to write
 	hash.Sum(f.Hash[:0])
 	f.mayDefine = f.Standing == Library || f.Standing != Excluded && mentionsAny(content, templateKinds)
+	if !f.Open && role.MayBeTest(content) {
+		f.fixtures = sync.OnceValue(f.readFixtures)
+	}
 	if f.Open || f.size <= keptSize {
 		f.content = content
 	}

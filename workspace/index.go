@@ -58,13 +58,13 @@ func (s *Snapshot) indexOf(f *File) *fileIndex {
 		for i, found := range s.workspace.indexChunks(f, chunks) {
 			f.index.damaged = f.index.damaged || found.damaged
 			if found.nameless {
-				f.index.nameless = append(f.index.nameless, &Source{File: f, Start: chunks[i].Start, chart: chart})
+				f.index.nameless = append(f.index.nameless, &Source{File: f, Start: chunks[i].Start, chart: chart, cluster: s.workspace.cluster})
 			}
 			for _, t := range found.templates {
 				f.index.entries = append(f.index.entries, &schema.Entry{
 					Template: t.Template, Place: filepath.ToSlash(f.Path), Stamp: binary.LittleEndian.Uint64(f.Hash[:]),
 					Imported: f.Standing == Library || chart, Loose: t.loose,
-					Handle: &Source{File: f, Start: chunks[i].Start, Item: t.item, chart: chart},
+					Handle: &Source{File: f, Start: chunks[i].Start, Item: t.item, chart: chart, cluster: s.workspace.cluster},
 				})
 			}
 		}
@@ -96,7 +96,10 @@ func (w *Workspace) indexChunks(f *File, chunks []syntax.Chunk) []chunkIndex {
 }
 
 func (w *Workspace) indexChunk(f *File, source syntax.Source) chunkIndex {
-	document := syntax.Parse(source)
+	document := role.Read(source, w.cluster)
+	if document == nil {
+		return chunkIndex{damaged: true}
+	}
 	found := chunkIndex{damaged: document.Broken, nameless: document.Broken && w.saysTemplateKind(source.Text)}
 	for _, item := range role.Items(document.Value) {
 		object, _ := item.Value.(schema.Object)
@@ -106,7 +109,7 @@ func (w *Workspace) indexChunk(f *File, source syntax.Source) chunkIndex {
 		}
 		system, outline := w.cluster.Outline(object)
 		if len(outline.Claims) > 0 {
-			found.templates = append(found.templates, indexedTemplate{w.templates.share(system, outline, object), item.Path, loose})
+			found.templates = append(found.templates, indexedTemplate{w.templates.share(w.cluster, system, outline, object), item.Path, loose})
 		} else if system != nil || item.Value != nil && w.resemblesTemplate(schema.GVKOf(object)) {
 			found.damaged, found.nameless = true, found.nameless || system != nil
 		}
@@ -128,12 +131,12 @@ type templatePool struct {
 	byContent sync.Map // [sha256.Size]byte → weak.Pointer[schema.Template]
 }
 
-func (p *templatePool) share(system schema.System, outline schema.Outline, object schema.Object) *schema.Template {
+func (p *templatePool) share(cluster *schema.Cluster, system schema.System, outline schema.Outline, object schema.Object) *schema.Template {
 	// JSON is a tenth the size of the decoded object, and most templates are never derived.
 	encoded, _ := json.Marshal(object) // it came from JSON
 	fresh := schema.NewTemplate(system, outline, func() (object schema.Object) {
 		_ = kubejson.Unmarshal(encoded, &object) // nil tells the registry of a failure
-		return object
+		return role.Settled(cluster.Own(schema.GVKOf(object)), object)
 	})
 	key, pointer := sha256.Sum256(encoded), weak.Make(fresh)
 	if held, loaded := p.byContent.LoadOrStore(key, pointer); loaded {

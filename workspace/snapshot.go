@@ -10,6 +10,7 @@ import (
 
 	"github.com/crd-ls/crd-ls/workspace/config"
 	"github.com/crd-ls/crd-ls/workspace/internal/role"
+	"github.com/crd-ls/crd-ls/workspace/internal/syntax"
 )
 
 // A Snapshot is an immutable state of a workspace.
@@ -28,7 +29,8 @@ type diskState struct {
 	sorted, defining []*File
 	nested           []string
 	// exists remembers answers about paths that the scan may have passed over.
-	exists sync.Map
+	exists   sync.Map
+	fixtures fixtureIndex
 }
 
 // Root returns where the workspace is.
@@ -90,6 +92,11 @@ func (s *Snapshot) Exists(path string) bool {
 
 // IsChartTemplate reports whether Helm renders a file before anything applies it.
 func (s *Snapshot) IsChartTemplate(path string) bool { return role.InChartTemplates(path, s.Exists) }
+
+// Read parses a document in spite of its placeholders. It returns nil for a template that must be rendered first.
+func (s *Snapshot) Read(source syntax.Source) *syntax.Document {
+	return role.Read(source, s.workspace.cluster)
+}
 
 // Relative returns a path as people know it: from the root, with slashes.
 func (s *Snapshot) Relative(path string) string {

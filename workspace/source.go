@@ -4,6 +4,7 @@ import (
 	"sync"
 
 	"github.com/crd-ls/crd-ls/schema"
+	"github.com/crd-ls/crd-ls/workspace/internal/role"
 	"github.com/crd-ls/crd-ls/workspace/internal/syntax"
 	"github.com/crd-ls/crd-ls/workspace/text"
 )
@@ -16,6 +17,7 @@ type Source struct {
 	Item  schema.Path
 
 	chart    bool
+	cluster  *schema.Cluster
 	keysOnce sync.Once
 	keys     *syntax.KeyIndex
 	mapper   *text.Mapper
@@ -30,7 +32,11 @@ func (s *Source) Locate(path schema.Path) (at text.Range, exact bool) {
 	s.keysOnce.Do(func() {
 		content, _ := s.File.Text() // a file that has vanished has no places
 		chunk, _ := syntax.ChunkAt(templateText(content, s.chart), s.Start)
-		s.keys, s.mapper = syntax.Parse(chunk.Source).KeyIndex(), text.NewMapper(content)
+		document := role.Read(chunk.Source, s.cluster)
+		if document == nil {
+			document = syntax.Parse(chunk.Source)
+		}
+		s.keys, s.mapper = document.KeyIndex(), text.NewMapper(content)
 	})
 	span, exact := s.keys.Find(s.Item.Child(path...))
 	return s.mapper.Range(span.Shift(s.Start)), exact

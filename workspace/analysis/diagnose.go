@@ -23,18 +23,25 @@ func diagnoseFile(ctx context.Context, s *workspace.Snapshot, f *workspace.File,
 	if err != nil {
 		return &fileResult{Report: *unreadable(f.Path, err)}
 	}
-	if situation.Silent || !role.MayBeManifest(content) {
+	if !role.MayBeManifest(content) {
+		return result
+	}
+	chunks := syntax.Split(content)
+	judged := make([]*chunkResult, len(chunks))
+	if situation.Silent || role.IsYtt(content) {
+		for i, chunk := range chunks {
+			judged[i] = unrendered(chunk.Text)
+		}
+		result.Report = assemble(f.Path, content, chunks, judged)
 		return result
 	}
 	var known map[syntax.Source]*chunkResult
 	if previous != nil && previous.Context == situation {
 		known = previous.chunks
 	}
-	chunks := syntax.Split(content)
-	judged := make([]*chunkResult, len(chunks))
 	parallel.For(ctx, len(chunks), func(i int) {
 		if judged[i] = known[chunks[i].Source]; judged[i] == nil || !readsHold(s, judged[i].objects) {
-			judged[i] = judgeChunk(s, f.Path, situation, syntax.Parse(chunks[i].Source))
+			judged[i] = judgeChunk(s, f.Path, situation, chunks[i].Source)
 		}
 	})
 	if ctx.Err() != nil {

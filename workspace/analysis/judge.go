@@ -23,9 +23,23 @@ type verdict struct {
 	Object
 	problems []schema.Problem
 	lookup   schema.Lookup
+	// forTool means that a tool reads the object, and no cluster ever sees it.
+	forTool bool
 }
 
-func judgeChunk(s *workspace.Snapshot, path string, situation fileContext, d *syntax.Document) *chunkResult {
+// unrendered is the result for a document that a template engine has yet to make.
+func unrendered(document string) *chunkResult {
+	if !role.LooksLikeManifest(document) {
+		return &chunkResult{}
+	}
+	return &chunkResult{manifest: true, objects: []Object{{Skipped: SkippedUnrendered}}}
+}
+
+func judgeChunk(s *workspace.Snapshot, path string, situation fileContext, source syntax.Source) *chunkResult {
+	d := s.Read(source)
+	if d == nil {
+		return unrendered(source.Text)
+	}
 	result := &chunkResult{manifest: role.IsManifest(d.Value) || d.Broken && role.LooksLikeManifest(d.Text)}
 	for _, fault := range d.Faults {
 		result.findings = append(result.findings, findingOfFault(fault))
@@ -38,6 +52,11 @@ func judgeChunk(s *workspace.Snapshot, path string, situation fileContext, d *sy
 	}
 	for _, item := range role.Items(d.Value) {
 		v := judge(s, path, situation, item.Value)
+		if v.forTool && item.Path == nil {
+			return &chunkResult{}
+		} else if v.forTool {
+			continue
+		}
 		for _, problem := range v.problems[:min(len(v.problems), MaxFindings+1)] {
 			found := findingOfProblem(d, item, v.lookup, problem)
 			found.Object = len(result.objects)
@@ -50,15 +69,30 @@ func judgeChunk(s *workspace.Snapshot, path string, situation fileContext, d *sy
 
 // judge gives the verdict on one value that kubectl would send, as seen from a file.
 func judge(s *workspace.Snapshot, path string, situation fileContext, value any) verdict {
+	switch {
+	case role.IsTool(schema.GVKOf(value)):
+		return verdict{forTool: true}
+	case role.HasUnknownKind(value):
+		return verdict{Object: Object{Skipped: SkippedUnrendered}}
+	}
 	if problems := checkIdentity(value); problems != nil {
 		return verdict{problems: problems}
 	}
-	object := value.(schema.Object) // checkIdentity has seen to it
+	object := role.WithoutSOPS(value.(schema.Object)) // checkIdentity has seen to it
 	gvk := schema.GVKOf(object)
 	// The parser's strings are its own, so keeping them does not keep the text.
 	v := verdict{Object: Object{GVK: gvk, Name: schema.Get[string](object, "metadata", "name")}}
 	view := s.View(path)
 	v.lookup, v.problems = view.Validate(object)
+	if len(v.lookup.Choices) > 0 {
+		v.problems = role.Certain(v.lookup.Choices[0].Kind, object, v.problems, func(trial schema.Object) []schema.Problem {
+			_, problems := view.Validate(trial)
+			return problems
+		})
+	}
+	if situation.Fixture {
+		v.problems = role.OfFixture(object, v.problems)
+	}
 	v.Reads = view.Reads()
 	switch {
 	case len(v.lookup.Choices) > 0:

@@ -73,6 +73,7 @@ type SkipReason string
 const (
 	SkippedUnknownKind    SkipReason = "unknown kind"
 	SkippedBrokenTemplate SkipReason = "broken template"
+	SkippedUnrendered     SkipReason = "not rendered yet"
 	SkippedUnreadable     SkipReason = "could not be read"
 )
 
