@@ -37,8 +37,7 @@ func (b *builds) about(f *workspace.File) []analysis.Finding {
 }
 
 // diagnoseOpen publishes the findings in open files, the one last edited first.
-func (s *server) diagnoseOpen(ctx context.Context, ses *session) {
-	snapshot := ses.Snapshot()
+func (s *server) diagnoseOpen(ctx context.Context, ses *session, snapshot *workspace.Snapshot) {
 	files := snapshot.OpenFiles()
 	if last := ses.lastEdited.Load(); last != nil {
 		if i := slices.IndexFunc(files, func(f *workspace.File) bool { return f.Path == *last }); i > 0 {
@@ -65,11 +64,11 @@ func (s *server) diagnoseClosed(ctx context.Context, ses *session) bool {
 		return false
 	case <-time.After(typingPause):
 	}
-	var reports []*analysis.Report
 	files := slices.DeleteFunc(slices.Clone(snapshot.Files()), func(f *workspace.File) bool {
 		return f.Open || snapshot.Settings().DiagnosticsScope == "open" || !ses.shows(f.Path)
 	})
-	if reports = ses.analyzer.DiagnoseAll(ctx, snapshot, files); ctx.Err() != nil {
+	reports := ses.analyzer.DiagnoseAll(ctx, snapshot, files)
+	if ctx.Err() != nil {
 		return false
 	}
 	s.publishClosed(ctx, ses, snapshot, files, reports)
@@ -78,11 +77,17 @@ func (s *server) diagnoseClosed(ctx context.Context, ses *session) bool {
 		return false
 	}
 	if old := ses.builds.Swap(built); len(built.findings) > 0 || old != nil && len(old.findings) > 0 {
-		ses.open.wake()
+		ses.open.wake() // what it is doing now may rest on the old builds
 		s.publishClosed(ctx, ses, snapshot, files, reports)
 	}
+	// This finds nothing new unless that worker lags, and then lets "changed" mean "all is published".
+	if s.diagnoseOpen(ctx, ses, snapshot); ctx.Err() != nil {
+		return false
+	}
 	ses.analyzer.Prune(snapshot)
-	s.notify("crd-ls/changed", struct{}{})
+	s.notify("crd-ls/changed", map[string]any{"documents": each(snapshot.OpenFiles(), func(f *workspace.File) any {
+		return map[string]any{"uri": uriOf(f.Path), "version": f.Version}
+	})})
 	if s.client.lensRefresh {
 		go func() { _ = s.ask(protocol.MethodWorkspaceCodeLensRefresh, nil, nil) }() // stale lenses are all that is at stake
 	}

@@ -42,7 +42,7 @@ func (s *server) startSession(w *workspace.Workspace, folders []string) *session
 	}
 	markScanned := sync.OnceFunc(func() { close(ses.scanned) })
 	indexed := s.beginProgress(ses.life, "Indexing")
-	go ses.open.run(ses.life, func(ctx context.Context) { s.guard(func() { s.diagnoseOpen(ctx, ses) }) })
+	go ses.open.run(ses.life, func(ctx context.Context) { s.guard(func() { s.diagnoseOpen(ctx, ses, w.Snapshot()) }) })
 	go ses.closed.run(ses.life, func(ctx context.Context) {
 		s.guard(func() {
 			if s.diagnoseClosed(ctx, ses) {

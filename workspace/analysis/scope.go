@@ -7,6 +7,7 @@ import (
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace"
 	"github.com/crd-ls/crd-ls/workspace/config"
+	"github.com/crd-ls/crd-ls/workspace/internal/kustomize"
 	"github.com/crd-ls/crd-ls/workspace/internal/role"
 	"github.com/crd-ls/crd-ls/workspace/internal/syntax"
 	"github.com/crd-ls/crd-ls/workspace/text"
@@ -96,6 +97,9 @@ func scopesOf(view *schema.View, path string, document any) []scope {
 func toolFields(path string) *schema.Field {
 	if filepath.Base(path) == config.FileName {
 		return config.Fields()
+	}
+	if kustomize.IsFile(path) {
+		return kustomize.Fields()
 	}
 	return nil
 }
