@@ -72,7 +72,7 @@ func (s *server) diagnoseClosed(ctx context.Context, ses *session) bool {
 		return false
 	}
 	s.publishClosed(ctx, ses, snapshot, files, reports)
-	built := &builds{snapshot, nil}
+	built := &builds{snapshot, ses.analyzer.Builds(ctx, snapshot)}
 	if ctx.Err() != nil {
 		return false
 	}

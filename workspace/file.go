@@ -34,6 +34,9 @@ type File struct {
 	index     *fileIndex
 	// fixtures is nil if the text surely holds no test.
 	fixtures func() []string
+	// values are kept only for the files that the graph of kustomizations is made from.
+	valuesOnce sync.Once
+	values     []any
 	// buffer is what the states of one open file share.
 	buffer *buffer
 	// unsaved means that a buffer was edited since it was opened or saved.

@@ -27,7 +27,7 @@ func (s *Snapshot) View(path string) *schema.View { return s.Registry().View(fil
 
 // Templates returns the templates that a file holds now, broken or not.
 func (s *Snapshot) Templates(f *File) []*schema.Entry {
-	if !f.mayDefine {
+	if !s.mayHoldTemplates(f) {
 		return nil
 	}
 	return s.indexOf(f).entries
@@ -35,7 +35,7 @@ func (s *Snapshot) Templates(f *File) []*schema.Entry {
 
 // Nameless returns a file's templates that are too broken to claim a kind.
 func (s *Snapshot) Nameless(f *File) []*Source {
-	if !f.mayDefine {
+	if !s.mayHoldTemplates(f) {
 		return nil
 	}
 	return s.indexOf(f).nameless
@@ -48,7 +48,7 @@ func (s *Snapshot) buildRegistry() *schema.Registry {
 	asWritten := schema.NewRegistry(s.workspace.cluster, slices.Concat(entries...))
 	mended := false
 	for i, f := range files {
-		if f.unsaved && f.mayDefine {
+		if f.unsaved && s.mayHoldTemplates(f) {
 			kept := s.withLastGood(f, asWritten)
 			mended = mended || !slices.Equal(kept, entries[i])
 			entries[i] = kept

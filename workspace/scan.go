@@ -10,6 +10,7 @@ import (
 
 	"github.com/crd-ls/crd-ls/workspace/config"
 	"github.com/crd-ls/crd-ls/workspace/internal/disk"
+	"github.com/crd-ls/crd-ls/workspace/internal/kustomize"
 	"github.com/crd-ls/crd-ls/workspace/internal/parallel"
 )
 
@@ -75,10 +76,13 @@ func (w *Workspace) setDisk(files []*File, nested []string) {
 		if state.byPath[f.Path] = f; f.mayDefine {
 			state.defining = append(state.defining, f)
 		}
+		if kustomize.IsFile(f.Path) {
+			state.kustomizations = append(state.kustomizations, f)
+		}
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.current = &Snapshot{workspace: w, disk: state, buffers: w.current.buffers, registry: new(lazyRegistry)}
+	w.current = &Snapshot{workspace: w, disk: state, buffers: w.current.buffers, registry: new(lazyRegistry), graph: new(lazyGraph)}
 }
 
 // list finds the paths of the members and of the libraries.

@@ -19,6 +19,7 @@ type Snapshot struct {
 	disk      *diskState
 	buffers   map[string]*File
 	registry  *lazyRegistry
+	graph     *lazyGraph
 }
 
 // diskState is the result of one scan.
@@ -27,6 +28,7 @@ type diskState struct {
 	byPath  map[string]*File
 	// sorted has every file by path, and defining those that may hold templates.
 	sorted, defining []*File
+	kustomizations   []*File
 	nested           []string
 	// exists remembers answers about paths that the scan may have passed over.
 	exists   sync.Map

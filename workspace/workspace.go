@@ -45,7 +45,7 @@ func New(root Root, settings config.Settings, cluster *schema.Cluster) *Workspac
 		root: root, settings: settings, cluster: cluster, libraries: libraryPaths(root, settings),
 		exclude: disk.ParsePatterns(settings.Exclude), templates: new(templatePool), templateKinds: cluster.TemplateKinds(),
 	}
-	w.current = &Snapshot{workspace: w, disk: &diskState{}, registry: new(lazyRegistry)}
+	w.current = &Snapshot{workspace: w, disk: &diskState{}, registry: new(lazyRegistry), graph: new(lazyGraph)}
 	return w
 }
 
@@ -99,7 +99,7 @@ func (w *Workspace) setBuffer(path string, change func(previous *File) *File) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	old := w.current
-	next := &Snapshot{workspace: w, disk: old.disk, buffers: map[string]*File{}, registry: old.registry}
+	next := &Snapshot{workspace: w, disk: old.disk, buffers: map[string]*File{}, registry: old.registry, graph: old.graph}
 	maps.Copy(next.buffers, old.buffers)
 	if file := change(old.buffers[path]); file != nil {
 		next.buffers[path] = file
@@ -109,6 +109,9 @@ func (w *Workspace) setBuffer(path string, change func(previous *File) *File) {
 	for _, file := range []*File{old.File(path), next.File(path)} {
 		if file != nil && file.mayDefine {
 			next.registry = new(lazyRegistry)
+		}
+		if file.mayNameFiles() {
+			next.registry, next.graph = new(lazyRegistry), new(lazyGraph)
 		}
 	}
 	w.current = next

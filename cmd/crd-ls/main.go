@@ -25,7 +25,12 @@ const (
 var errFindings = errors.New("there are findings")
 
 func main() {
-	os.Exit(run(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+	// Kustomize writes a notice to os.Stderr for each old field of each kustomization, and cannot be told not to.
+	stderr := os.Stderr
+	if void, err := os.OpenFile(os.DevNull, os.O_WRONLY, 0); err == nil {
+		os.Stderr = void
+	}
+	os.Exit(run(context.Background(), os.Args[1:], os.Stdin, os.Stdout, stderr))
 }
 
 func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) (status int) {

@@ -25,6 +25,7 @@ type Analyzer struct {
 
 	mu      sync.Mutex
 	results map[string]*fileResult
+	builds  buildCache
 }
 
 // A fileResult is a report before the policy is applied, and what it was made from.

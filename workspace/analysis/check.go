@@ -11,6 +11,7 @@ import (
 
 // Check returns, by path, the reports on the files at or below the named paths,
 // and on the objects elsewhere whose verdict depends on a template among them.
+// The overlays that are among them, or use one of them, are built.
 func (a *Analyzer) Check(ctx context.Context, s *workspace.Snapshot, named []string) []*Report {
 	inside, outside := Partition(s, named)
 	reports := a.DiagnoseAll(ctx, s, inside)
@@ -27,6 +28,7 @@ func (a *Analyzer) Check(ctx context.Context, s *workspace.Snapshot, named []str
 			reports = append(reports, affected)
 		}
 	}
+	reports = a.withBuilds(ctx, s, inside, named, reports)
 	slices.SortFunc(reports, func(a, b *Report) int { return strings.Compare(a.Path, b.Path) })
 	return reports
 }

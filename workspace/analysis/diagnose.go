@@ -10,6 +10,7 @@ import (
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace"
 	"github.com/crd-ls/crd-ls/workspace/internal/disk"
+	"github.com/crd-ls/crd-ls/workspace/internal/kustomize"
 	"github.com/crd-ls/crd-ls/workspace/internal/parallel"
 	"github.com/crd-ls/crd-ls/workspace/internal/role"
 	"github.com/crd-ls/crd-ls/workspace/internal/syntax"
@@ -23,7 +24,11 @@ func diagnoseFile(ctx context.Context, s *workspace.Snapshot, f *workspace.File,
 	if err != nil {
 		return &fileResult{Report: *unreadable(f.Path, err)}
 	}
-	if !role.MayBeManifest(content) {
+	if situation.Role == kustomize.Kustomization {
+		result.Report = diagnoseKustomization(f.Path, content)
+		return result
+	}
+	if situation.Role == kustomize.Input || !role.MayBeManifest(content) {
 		return result
 	}
 	chunks := syntax.Split(content)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace"
+	"github.com/crd-ls/crd-ls/workspace/internal/kustomize"
 	"github.com/crd-ls/crd-ls/workspace/internal/role"
 	"github.com/crd-ls/crd-ls/workspace/internal/syntax"
 )
@@ -76,6 +77,9 @@ func judge(s *workspace.Snapshot, path string, situation fileContext, value any)
 		return verdict{Object: Object{Skipped: SkippedUnrendered}}
 	}
 	if problems := checkIdentity(value); problems != nil {
+		if situation.Role == kustomize.Patch { // its target may say what it is
+			return verdict{}
+		}
 		return verdict{problems: problems}
 	}
 	object := role.WithoutSOPS(value.(schema.Object)) // checkIdentity has seen to it
@@ -83,10 +87,10 @@ func judge(s *workspace.Snapshot, path string, situation fileContext, value any)
 	// The parser's strings are its own, so keeping them does not keep the text.
 	v := verdict{Object: Object{GVK: gvk, Name: schema.Get[string](object, "metadata", "name")}}
 	view := s.View(path)
-	v.lookup, v.problems = view.Validate(object)
+	v.lookup, v.problems = situation.validate(view, object)
 	if len(v.lookup.Choices) > 0 {
 		v.problems = role.Certain(v.lookup.Choices[0].Kind, object, v.problems, func(trial schema.Object) []schema.Problem {
-			_, problems := view.Validate(trial)
+			_, problems := situation.validate(view, trial)
 			return problems
 		})
 	}

@@ -78,11 +78,16 @@ func (st *step) traces(built any, written Identity, at schema.Path) (traces []tr
 					traces = append(traces, t)
 				}
 			}
-			place.Object = IdentityOf(document)
-			named := place.Object.Kind == written.Kind && (place.Object.Name == written.Name || place.Object.Name == IdentityOf(built).Name)
+			id := IdentityOf(document)
+			if place.Inner == nil {
+				place.Object = id
+			} else {
+				place.InnerObject = id
+			}
+			named := id.Kind == written.Kind && (id.Name == written.Name || id.Name == IdentityOf(built).Name)
 			// These say which object is meant, and are not written to it.
 			identifies := at.Equal(schema.Path{"metadata", "name"}) || at.Equal(schema.Path{"metadata", "namespace"}) || at.HasPrefix("apiVersion") || at.HasPrefix("kind")
-			if place.Object.Kind != "" && (target != nil || named) && !identifies {
+			if id.Kind != "" && (target != nil || named) && !identifies {
 				traces = append(traces, follow(place, document, built, at))
 			}
 		}

@@ -58,13 +58,7 @@ func checkDecoded(k *types.Kustomization) []schema.Problem {
 func CheckPatch(fields *schema.Field, patch schema.Object) []schema.Problem {
 	return slices.DeleteFunc(schema.CheckShape(fields, patch), func(p schema.Problem) bool {
 		value, _ := p.Path.Find(patch)
-		switch {
-		case strings.HasPrefix(p.Path.Key(), "$"), schema.Get[string](value, "$patch") != "":
-			return true // a directive
-		case p.Code == schema.CodeUnknownField:
-			return value == nil // it removes the field
-		}
-		// Kustomize makes strings of these.
-		return len(p.Path) == 3 && p.Path.HasPrefix("metadata", "annotations")
+		isDirective := strings.HasPrefix(p.Path.Key(), "$") || schema.Get[string](value, "$patch") != ""
+		return isDirective || value == nil // which removes the field
 	})
 }

@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/crd-ls/crd-ls/schema"
@@ -66,8 +65,7 @@ var stepFields = []string{
 
 // kustomizationsIn returns the files in a folder that kustomize would take for its kustomization.
 func (s *Session) kustomizationsIn(dir string, inputs *[]string) (files []string) {
-	for _, name := range konfig.RecognizedKustomizationFileNames() {
-		path := filepath.Join(dir, name)
+	for _, path := range FilesIn(dir) {
 		*inputs = append(*inputs, path)
 		if _, isDir, err := s.files.Resolve(path); err == nil && !isDir {
 			files = append(files, path)
@@ -175,7 +173,7 @@ func (f *folder) fail(code schema.Code, at schema.Path, format string, args ...a
 }
 
 func (f *folder) failToRead(at schema.Path, file string, err error) {
-	if errors.Is(err, errAliases) || errors.Is(err, ErrNotReady) {
+	if errors.Is(err, errAliases) {
 		f.gaps = append(f.gaps, gap{at: at, reason: fmt.Sprintf("%s cannot be read: %v", filepath.Base(file), err)})
 		return
 	}

@@ -26,7 +26,27 @@ const (
 	Resource
 	// Base files are resources that a build may change, so only what comes out can be judged.
 	Base
+	// Kustomization files say what is built.
+	Kustomization
 )
+
+// AwaitsBuild reports whether a problem of an object, in a file with this role, may be gone from what is built.
+func (r Role) AwaitsBuild(object schema.Object, p schema.Problem) bool {
+	if r < Patch || p.Severity != schema.Error || schema.GVKOf(object).Kind == "CustomResourceDefinition" && slices.Contains(p.Path, any(schemaKey)) {
+		return false
+	}
+	switch p.Code {
+	case schema.CodeMissingField:
+		return true
+	case schema.CodeWrongType:
+		// To kustomize, yes and on are strings, and so is every annotation.
+		_, isBool := schema.Get[any](object, p.Path...).(bool)
+		return r == Base || isBool || p.Path.HasPrefix("metadata", "annotations", schema.Any)
+	case schema.CodeInvalidValue, schema.CodeDuplicateValue, schema.CodeForbiddenField, schema.CodeRuleFailed:
+		return r == Base
+	}
+	return false
+}
 
 // A Graph says which kustomization names what. It never looks at the disk. A nil Graph is empty.
 type Graph struct {
@@ -34,13 +54,14 @@ type Graph struct {
 	// near are the folders that hold a kustomization or a patch.
 	near map[string]bool
 	// users are the kustomizations that name a file; for a kustomization, its folder.
-	users    map[string][]string
-	overlays []string
+	users        map[string][]string
+	overlays     []string
+	patchedKinds map[string]string
 }
 
 // NewGraph links kustomizations, given by path. It asks for the documents of plugin configs, which name files too.
 func NewGraph(kustomizations map[string]any, documents func(path string) []any) *Graph {
-	g := &Graph{roles: map[string]Role{}, near: map[string]bool{}, users: map[string][]string{}}
+	g := &Graph{roles: map[string]Role{}, near: map[string]bool{}, users: map[string][]string{}, patchedKinds: map[string]string{}}
 	files := schema.SortedKeys(kustomizations)
 	inFolder := map[string]string{}
 	for _, file := range files {
@@ -57,6 +78,9 @@ func NewGraph(kustomizations map[string]any, documents func(path string) []any) 
 			g.users[target] = append(g.users[target], file)
 			g.roles[target] = max(g.roles[target], r.use.role())
 			g.near[filepath.Dir(target)] = g.near[filepath.Dir(target)] || r.use == asPatch
+			if selector := schema.Get[schema.Object](kustomizations[file], r.Path.Parent().Child("target")...); selector != nil {
+				g.aim(target, schema.Get[string](selector, "kind"))
+			}
 			if r.use.role() == Resource {
 				below[file] = append(below[file], target)
 			}
@@ -83,7 +107,26 @@ func NewGraph(kustomizations map[string]any, documents func(path string) []any) 
 			g.roles[file] = Base
 		}
 	}
+	for _, file := range files {
+		g.roles[file] = Kustomization
+	}
 	return g
+}
+
+// aim notes that a patch has a target, of a kind or of any.
+func (g *Graph) aim(patch, kind string) {
+	if earlier := g.patchedKinds[patch]; kind == "" || earlier != "" && earlier != kind {
+		kind = ".*"
+	}
+	g.patchedKinds[patch] = kind
+}
+
+// PatchedKind returns the pattern for the kinds that a patch is aimed at, or "" if it names its own object.
+func (g *Graph) PatchedKind(patch string) string {
+	if g == nil {
+		return ""
+	}
+	return g.patchedKinds[patch]
 }
 
 func (u use) role() Role {
@@ -129,7 +172,7 @@ func spread(marked map[string]bool, edges map[string][]string, file string) {
 	}
 }
 
-// Role returns the role of a file that is no kustomization.
+// Role returns the role of a file.
 func (g *Graph) Role(path string) Role {
 	if g == nil {
 		return Unrelated

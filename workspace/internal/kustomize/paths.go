@@ -17,6 +17,14 @@ func IsFile(path string) bool {
 	return slices.Contains(konfig.RecognizedKustomizationFileNames(), filepath.Base(path))
 }
 
+// FilesIn returns the paths at which a folder may have its kustomization.
+func FilesIn(dir string) (paths []string) {
+	for _, name := range konfig.RecognizedKustomizationFileNames() {
+		paths = append(paths, filepath.Join(dir, name))
+	}
+	return paths
+}
+
 // A Reference is a place that names a file or a folder.
 type Reference struct {
 	Path schema.Path

@@ -1,7 +1,6 @@
 package kustomize
 
 import (
-	"errors"
 	"sync"
 
 	"github.com/crd-ls/crd-ls/schema"
@@ -36,7 +35,8 @@ type Place struct {
 	Object Identity
 	Path   schema.Path
 	// Inner leads on into the YAML that the string at Path holds, if it is not nil.
-	Inner schema.Path
+	Inner       schema.Path
+	InnerObject Identity
 }
 
 // An Identity tells the objects of one file apart.
@@ -68,6 +68,3 @@ func (m *memo[T]) get(key string, compute func() T) T {
 	once, _ := m.values.LoadOrStore(key, sync.OnceValue(compute))
 	return once.(func() T)()
 }
-
-// ErrNotReady is wrapped by [Files.Read] for a file that is no fault of the build, but keeps it from being done here.
-var ErrNotReady = errors.New("it is not ready for kustomize")

@@ -39,7 +39,7 @@ func (s *Session) follow(st *step, r Reference) {
 		f.fail(schema.CodeMissingFile, r.Path, "%s is a file; a component is named by its folder", schema.Quote(r.Target))
 	case s.restricted && !isWithin(f.dir, path):
 		f.fail(schema.CodeOutsideRoot, r.Path, "kustomize refuses a file outside this kustomization's folder; move it here, "+
-			"list a folder with a kustomization that holds it, or, if you build with the load restrictor off, set loadRestrictor: none")
+			"list a folder with a kustomization that holds it, or, if you build with the load restrictor off, set kustomizeLoadRestrictor: none")
 	default:
 		f.inputs = append(f.inputs, path)
 		s.followFile(st, r, path)

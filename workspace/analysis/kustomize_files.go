@@ -1,0 +1,74 @@
+package analysis
+
+import (
+	"crypto/sha256"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/crd-ls/crd-ls/workspace"
+	"github.com/crd-ls/crd-ls/workspace/internal/disk"
+)
+
+// buildFiles gives builds the snapshot's files, and from the disk those that no snapshot has, such as .env files.
+type buildFiles struct {
+	*workspace.Snapshot
+	// realRoot is the root without links.
+	realRoot string
+	stamps   sync.Map // path → stamp
+}
+
+// A stamp changes whenever what is at a path does. It is zero if nothing is there.
+type stamp struct {
+	hash           [sha256.Size]byte
+	size, modified int64
+	isDir          bool
+}
+
+func newBuildFiles(s *workspace.Snapshot) *buildFiles {
+	realRoot, _ := filepath.EvalSymlinks(s.Root().Folder) // nothing is within a root that is gone
+	return &buildFiles{Snapshot: s, realRoot: realRoot}
+}
+
+func (b *buildFiles) Resolve(path string) (resolved string, isDir bool, err error) {
+	b.stamp(path) // before it is read, so that a change during the build outdates the result
+	if resolved, err = filepath.EvalSymlinks(path); err != nil {
+		if b.File(path) != nil {
+			return path, false, nil // not saved yet
+		}
+		return "", false, err
+	}
+	if relative, err := filepath.Rel(b.realRoot, resolved); err == nil && filepath.IsLocal(relative) {
+		resolved = filepath.Join(b.Root().Folder, relative)
+	}
+	return resolved, b.stamp(resolved).isDir, nil
+}
+
+func (b *buildFiles) Read(path string) ([]byte, error) {
+	content, err := b.text(path)
+	return []byte(content), err
+}
+
+func (b *buildFiles) text(path string) (string, error) {
+	if f := b.File(path); f != nil {
+		return f.Text()
+	}
+	return disk.Read(path)
+}
+
+func (b *buildFiles) stamp(path string) stamp {
+	if f := b.File(path); f != nil {
+		return stamp{hash: f.Hash, size: -1}
+	}
+	known, ok := b.stamps.Load(path)
+	if !ok {
+		var fresh stamp
+		if info, err := os.Stat(path); err == nil && info.IsDir() {
+			fresh.isDir = true
+		} else if err == nil {
+			fresh.size, fresh.modified = info.Size(), info.ModTime().UnixNano()
+		}
+		known, _ = b.stamps.LoadOrStore(path, fresh)
+	}
+	return known.(stamp)
+}
