@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"io"
 	"io/fs"
+	"strings"
 	"sync"
 	"time"
 
@@ -22,6 +23,8 @@ type File struct {
 	// Open files come from an editor's buffer, in the given Version.
 	Open    bool
 	Version int32
+	// MayHaveDirectives is false if no comment starts with [DirectivePrefix].
+	MayHaveDirectives bool
 
 	// content is empty for a large file on disk, which is read again when needed.
 	content  string
@@ -42,6 +45,9 @@ type File struct {
 	// unsaved means that a buffer was edited since it was opened or saved.
 	unsaved bool
 }
+
+// DirectivePrefix starts a comment that is meant for crd-ls.
+const DirectivePrefix = "crd-ls:"
 
 // Standing says what a file is to its workspace.
 type Standing int
@@ -73,6 +79,7 @@ func (f *File) setContent(content string, templateKinds []string) {
 	hash := sha256.New()
 	_, _ = io.WriteString(hash, content) // a hash never fails to write
 	hash.Sum(f.Hash[:0])
+	f.MayHaveDirectives = strings.Contains(content, DirectivePrefix)
 	f.mayDefine = f.Standing == Library || f.Standing != Excluded && mentionsAny(content, templateKinds)
 	if !f.Open && role.MayBeTest(content) {
 		f.fixtures = sync.OnceValue(f.readFixtures)

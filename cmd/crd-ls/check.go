@@ -1,11 +1,18 @@
 package main
 
 import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
 	"os"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
+	"github.com/crd-ls/crd-ls/cmd/crd-ls/internal/baseline"
 	"github.com/crd-ls/crd-ls/cmd/crd-ls/internal/report"
+	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace/analysis"
 )
 
@@ -19,17 +26,32 @@ func newCheckCommand(flags *settingFlags) *cobra.Command {
 Exit status: 0 no error, 1 at least one error, 2 the check could not be done.`,
 	}
 	format := choiceFlag(command, "format", "output format", report.Formats()...)
+	failOn := choiceFlag(command, "fail-on", "the mildest severity that gives exit status 1", schema.Error.String(), schema.Warning.String())
 	verbose := command.Flags().BoolP("verbose", "v", false, "list infos too, not only count them")
+	baselineFile := command.Flags().String("baseline", "", "leave out the findings that this `file` records")
+	writeBaseline := command.Flags().Bool("write-baseline", false, "record this run's errors and warnings in the --baseline file")
 	command.RunE = func(command *cobra.Command, args []string) error {
+		style := report.Style{Verbose: *verbose, Colour: takesEscapes(command.OutOrStdout()) && os.Getenv("NO_COLOR") == ""}
+		if err := style.FailOn.UnmarshalText([]byte(*failOn)); err != nil {
+			return err
+		}
+		known, err := openBaseline(*baselineFile, *writeBaseline)
+		if err != nil {
+			return err
+		}
 		result, err := check(command, flags, args)
 		if err != nil {
 			return err
 		}
-		style := report.Style{Verbose: *verbose}
+		if known != nil {
+			if err := applyBaseline(known, *writeBaseline, result); err != nil {
+				return err
+			}
+		}
 		if err := result.Write(command.OutOrStdout(), *format, style); err != nil {
 			return err
 		}
-		if result.Summary().Errors > 0 {
+		if result.Fails(style.FailOn) {
 			return errFindings
 		}
 		return nil
@@ -48,11 +70,70 @@ func check(command *cobra.Command, flags *settingFlags, args []string) (*report.
 		return nil, err
 	}
 	result := &report.Result{Name: func(path string) string { return displayName(folder, path) }}
+	defer showProgress(command.ErrOrStderr(), "")
 	for _, t := range targets {
+		showProgress(command.ErrOrStderr(), fmt.Sprintf("Checking a workspace of %d files...", len(t.Files())))
 		var analyzer analysis.Analyzer
 		for _, found := range analyzer.Check(command.Context(), t.Snapshot, t.named) {
 			result.Add(found, t.File(found.Path).Text)
 		}
 	}
+	result.Sort()
 	return result, command.Context().Err()
+}
+
+// openBaseline returns the baseline that the flags name, if any. One that is to be written starts empty.
+func openBaseline(file string, write bool) (*baseline.Baseline, error) {
+	if file == "" {
+		if write {
+			return nil, errors.New("--write-baseline needs --baseline FILE")
+		}
+		return nil, nil
+	}
+	path, err := filepath.Abs(file)
+	if err != nil {
+		return nil, err
+	}
+	known := baseline.New(path)
+	err = known.Load()
+	switch missing := errors.Is(err, fs.ErrNotExist); {
+	case write && (missing || err == nil):
+		return baseline.New(path), nil
+	case write: // `--baseline app.yaml` must not cost the user a manifest
+		return nil, fmt.Errorf("%w; delete it if a baseline is to take its place", err)
+	case missing:
+		return nil, fmt.Errorf("there is no baseline %s; add --write-baseline to create it", file)
+	}
+	return known, err
+}
+
+func applyBaseline(known *baseline.Baseline, write bool, result *report.Result) error {
+	if write {
+		for _, file := range result.Files {
+			known.Record(file.Report)
+		}
+		if err := known.Save(); err != nil {
+			return fmt.Errorf("writing the baseline: %w", err)
+		}
+	}
+	for i, file := range result.Files {
+		rest := known.Filter(file.Report)
+		result.Baselined += len(file.Findings) - len(rest.Findings)
+		result.Files[i].Report = rest
+	}
+	return nil
+}
+
+// showProgress replaces a terminal's last line. Anywhere else it writes nothing.
+func showProgress(w io.Writer, line string) {
+	if takesEscapes(w) {
+		_, _ = fmt.Fprint(w, "\r\x1b[K", line) // the check does not depend on it
+	}
+}
+
+// takesEscapes reports whether a stream is a terminal that understands escape
+// sequences. Windows' older console does not, and sets neither variable.
+func takesEscapes(w io.Writer) bool {
+	name := os.Getenv("TERM")
+	return isTerminal(w) && name != "dumb" && (name != "" || os.Getenv("WT_SESSION") != "")
 }

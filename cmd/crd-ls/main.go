@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"syscall"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -44,6 +45,8 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		return 0
 	case errors.Is(err, errFindings):
 		return exitFindings
+	case errors.Is(err, syscall.EPIPE): // the reader, such as head, has had enough
+		return exitFailure
 	default:
 		_, _ = fmt.Fprintln(stderr, "crd-ls:", report.Printable(err.Error())) // there is nowhere else to say it
 		return exitFailure

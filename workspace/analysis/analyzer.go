@@ -96,15 +96,17 @@ func readsHold(s *workspace.Snapshot, objects []Object) bool {
 	return !slices.ContainsFunc(objects, func(o Object) bool { return len(o.Reads.Kinds) > 0 && !o.Reads.Hold(s.Registry()) })
 }
 
-// withPolicy returns a report with more findings, and with the severities that the settings ask for.
+// withPolicy returns a report with more findings, without those that comments
+// silence, and with the severities that the settings ask for.
 func withPolicy(s *workspace.Snapshot, found *Report, more []Finding) *Report {
-	if len(found.Findings)+len(more) == 0 {
+	silenced := silencesOf(s, found)
+	if len(found.Findings)+len(more)+len(silenced.mistakes) == 0 {
 		return found
 	}
 	policy := s.Settings().PolicyFor(s.Relative(found.Path))
 	report := &Report{Path: found.Path, Objects: found.Objects}
-	for _, f := range slices.Concat(found.Findings, more) {
-		if f.Severity = max(policy.Severity(f.Code, f.Unknown.Group, f.Severity), f.Limit); f.Severity != schema.Ignore {
+	for _, f := range slices.Concat(found.Findings, more, silenced.mistakes) {
+		if f.Severity = max(policy.Severity(f.Code, f.Unknown.Group, f.Severity), f.Limit); f.Severity != schema.Ignore && !silenced.hide(f) {
 			report.Findings = append(report.Findings, f)
 		}
 	}

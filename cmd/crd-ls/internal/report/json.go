@@ -46,11 +46,15 @@ func writeJSON(w *bufio.Writer, r *Result, _ Style) error {
 			diagnostics = append(diagnostics, d)
 		}
 	}
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(struct {
+	return encodeJSON(w, struct {
 		Diagnostics []jsonDiagnostic `json:"diagnostics"`
 		Summary     Summary          `json:"summary"`
 	}{diagnostics, r.Summary()})
+}
+
+func encodeJSON(w *bufio.Writer, value any) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
 }

@@ -5,6 +5,7 @@ package report
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -19,6 +20,8 @@ type Result struct {
 	// Name returns a path as it is shown.
 	Name  func(path string) string
 	Files []File
+	// Baselined is how many findings a baseline has taken out.
+	Baselined int
 }
 
 // A File is the report on one file.
@@ -36,10 +39,33 @@ func (r *Result) Add(report *analysis.Report, text func() (string, error)) {
 	}
 }
 
-// Style is how the text format looks.
+// Sort puts the files in order. Of two reports on a file, from workspaces that
+// overlap, it keeps the one about more objects.
+func (r *Result) Sort() {
+	slices.SortStableFunc(r.Files, func(a, b File) int { return cmp.Or(strings.Compare(a.Name, b.Name), len(b.Objects)-len(a.Objects)) })
+	r.Files = slices.CompactFunc(r.Files, func(a, b File) bool { return a.Name == b.Name })
+}
+
+// Style is what the user has chosen about the output, besides its format.
 type Style struct {
-	// Verbose lists infos too.
+	// Verbose lists infos too. JSON always does.
 	Verbose bool
+	// Colour lets the text format use a terminal's colours.
+	Colour bool
+	// FailOn is the mildest severity that fails the check.
+	FailOn schema.Severity
+}
+
+// listed returns the findings of a file that are shown one by one.
+func (s Style) listed(file File) []analysis.Finding {
+	return slices.DeleteFunc(slices.Clone(file.Findings), func(f analysis.Finding) bool { return f.Severity == schema.Info && !s.Verbose })
+}
+
+// Fails reports whether a finding is at least as grave as threshold.
+func (r *Result) Fails(threshold schema.Severity) bool {
+	return slices.ContainsFunc(r.Files, func(file File) bool {
+		return slices.ContainsFunc(file.Findings, func(f analysis.Finding) bool { return f.Severity <= threshold })
+	})
 }
 
 // Writers may leave the errors of w unchecked: it keeps the first for Flush.
@@ -49,6 +75,9 @@ var formats = []struct {
 }{
 	{"text", writeText},
 	{"json", writeJSON},
+	{"sarif", writeSARIF},
+	{"github", writeGitHub},
+	{"junit", writeJUnit},
 }
 
 // Formats returns the names of the output formats, the default first.
@@ -62,8 +91,6 @@ func Formats() []string {
 
 // Write writes the result in the named format.
 func (r *Result) Write(w io.Writer, name string, style Style) error {
-	slices.SortStableFunc(r.Files, func(a, b File) int { return strings.Compare(a.Name, b.Name) })
-	r.Files = slices.CompactFunc(r.Files, func(a, b File) bool { return a.Name == b.Name })
 	for _, format := range formats {
 		if format.name == name {
 			buffered := bufio.NewWriter(w)
@@ -74,33 +101,4 @@ func (r *Result) Write(w io.Writer, name string, style Style) error {
 		}
 	}
 	return fmt.Errorf("there is no format %q", name)
-}
-
-// A Summary counts what was checked and found.
-type Summary struct {
-	Files     int `json:"files"`
-	Documents int `json:"documents"`
-	Checked   int `json:"checked"`
-	Skipped   int `json:"skipped"`
-	Errors    int `json:"errors"`
-	Warnings  int `json:"warnings"`
-	Infos     int `json:"infos"`
-}
-
-// Summary adds up the result.
-func (r *Result) Summary() Summary {
-	s := Summary{Files: len(r.Files)}
-	counts := map[schema.Severity]*int{schema.Error: &s.Errors, schema.Warning: &s.Warnings, schema.Info: &s.Infos}
-	for _, file := range r.Files {
-		for _, object := range file.Objects {
-			if s.Documents++; object.Skipped != "" {
-				s.Skipped++
-			}
-		}
-		for _, finding := range file.Findings {
-			*counts[finding.Severity]++
-		}
-	}
-	s.Checked = s.Documents - s.Skipped
-	return s
 }

@@ -7,31 +7,49 @@ import (
 	"unicode"
 
 	"github.com/crd-ls/crd-ls/schema"
+	"github.com/crd-ls/crd-ls/workspace/analysis"
 	"github.com/crd-ls/crd-ls/workspace/text"
 )
+
+// Parameters of the terminal's "select graphic rendition" sequence.
+const (
+	bold  = "1"
+	faint = "2"
+)
+
+var severityColours = map[schema.Severity]string{schema.Error: "1;31", schema.Warning: "1;33", schema.Info: "1;36"}
+
+func (s Style) paint(colour, text string) string {
+	if !s.Colour {
+		return text
+	}
+	return "\x1b[" + colour + "m" + text + "\x1b[0m"
+}
 
 func writeText(w *bufio.Writer, r *Result, style Style) error {
 	for _, file := range r.Files {
 		var mapper *text.Mapper
-		for _, f := range file.Findings {
-			if f.Severity == schema.Info && !style.Verbose {
-				continue
-			}
+		for _, f := range style.listed(file) {
 			if mapper == nil {
 				content, _ := file.Text() // without it there is only nothing to quote
 				mapper = text.NewMapper(content)
 			}
-			fmt.Fprintf(w, "%s: %s: %s [%s]\n", position(file.Name, f.Range), f.Severity, OneLine(f.Message), f.Code)
-			writeQuote(w, mapper.Line(f.Range.Start.Line), f.Range)
+			fmt.Fprintln(w, style.headline(file.Name, f))
+			style.writeQuote(w, mapper.Line(f.Range.Start.Line), f)
 			for _, related := range f.Related {
-				fmt.Fprintf(w, "      = %s: %s\n", position(r.Name(related.Path), related.Range), OneLine(related.Message))
+				fmt.Fprintln(w, style.paint(faint, "      = "+position(r.Name(related.Path), related.Range)+": "+OneLine(related.Message)))
 			}
 			fmt.Fprintln(w)
 		}
 	}
-	s := r.Summary()
-	fmt.Fprintf(w, "%s, %s; checked %d of %s in %s\n", count(s.Errors, "error"), count(s.Warnings, "warning"), s.Checked, count(s.Documents, "document"), count(s.Files, "file"))
+	fmt.Fprint(w, r.Summary().text(style))
 	return nil
+}
+
+// headline is a finding in one line, as compilers write it.
+func (s Style) headline(file string, f analysis.Finding) string {
+	return fmt.Sprintf("%s: %s: %s %s", s.paint(bold, position(file, f.Range)), s.paint(severityColours[f.Severity], f.Severity.String()),
+		OneLine(f.Message), s.paint(faint, "["+string(f.Code)+"]"))
 }
 
 func position(file string, r text.Range) string {
@@ -39,9 +57,9 @@ func position(file string, r text.Range) string {
 }
 
 // writeQuote shows the source line with carets under the range. Of a long line it shows the part around them.
-func writeQuote(w *bufio.Writer, line string, r text.Range) {
+func (s Style) writeQuote(w *bufio.Writer, line string, f analysis.Finding) {
 	const before, width = 60, 140
-	runes := []rune(line)
+	r, runes := f.Range, []rune(line)
 	start, end := min(r.Start.Column, len(runes)), len(runes)
 	if r.End.Line == r.Start.Line {
 		end = min(r.End.Column, end)
@@ -55,7 +73,7 @@ func writeQuote(w *bufio.Writer, line string, r text.Range) {
 	}
 	to := min(from+width, len(runes))
 	fmt.Fprintf(w, "%5d | %s\n", r.Start.Line+1, OneLine(string(runes[from:to])))
-	fmt.Fprintf(w, "      | %s%s\n", strings.Repeat(" ", start-from), strings.Repeat("^", max(min(end, to)-start, 1)))
+	fmt.Fprintf(w, "      | %s%s\n", strings.Repeat(" ", start-from), s.paint(severityColours[f.Severity], strings.Repeat("^", max(min(end, to)-start, 1))))
 }
 
 func count(n int, noun string) string {
