@@ -10,11 +10,20 @@ end, {
 
 vim.api.nvim_create_autocmd('LspAttach', {
   group = vim.api.nvim_create_augroup('crd-ls', {}),
-  desc = 'Show the code lenses of crd-ls',
+  desc = 'Switch on code lenses and snippets for crd-ls',
   callback = function(event)
     local client = vim.lsp.get_client_by_id(event.data.client_id)
-    if client and client.name == 'crd_ls' then
-      require('crd-ls.lenses').show(event.buf)
+    if not client or client.name ~= 'crd_ls' then
+      return
+    end
+    require('crd-ls.lenses').show(event.buf)
+    if vim.fn.has('nvim-0.12') == 0 then
+      -- Without this, 0.11 inserts a snippet's label. The first call's options stay, so let the user's go first.
+      vim.schedule(function()
+        if vim.lsp.buf_is_attached(event.buf, client.id) then
+          vim.lsp.completion.enable(true, client.id, event.buf)
+        end
+      end)
     end
   end,
 })

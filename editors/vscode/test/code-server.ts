@@ -14,6 +14,8 @@ const examples = path.resolve(extension, "../../examples");
 const userSettings = {
   "breadcrumbs.enabled": false,
   "chat.disableAIFeatures": true,
+  "editor.fontSize": 13,
+  "editor.guides.indentation": false,
   "editor.minimap.enabled": false,
   "editor.quickSuggestions": { other: "off", strings: "off" },
   "editor.stickyScroll.enabled": false,
@@ -28,6 +30,7 @@ const userSettings = {
   "telemetry.telemetryLevel": "off",
   "window.commandCenter": false,
   "window.title": "${rootName}",
+  "workbench.activityBar.location": "hidden",
   "workbench.colorTheme": "Default Dark Modern",
   "workbench.enableExperiments": false,
   "workbench.secondarySideBar.defaultVisibility": "hidden",
@@ -74,7 +77,7 @@ export class CodeServer {
     const folder = path.join(this.#home, "platform");
     for (const file of exampleFiles) fs.cpSync(path.join(examples, file), path.join(folder, file));
     for (const [file, text] of Object.entries(files)) write(path.join(folder, file), text);
-    const page = await this.#browser.newPage({ viewport: { width: 1180, height: 640 } });
+    const page = await this.#browser.newPage({ viewport: { width: 1360, height: 560 } });
     const payload = JSON.stringify([["openFile", `vscode-remote://${this.#host}${folder}/${first}`]]);
     const workbench = new Workbench(page, folder);
     await page.goto(`http://${this.#host}/?${new URLSearchParams({ folder, payload }).toString()}`);

@@ -56,6 +56,15 @@ step("starts in Restricted Mode, where the folder cannot choose the binary", asy
   await w.seeStatus(/3 kinds · Kubernetes 1\.\d+/);
 });
 
+step("shows the kinds when the status item is clicked", async () => {
+  await w.click(".statusbar-item", "3 kinds");
+  await w.click(".pane-header", "platform"); // folds the files away
+  for (const kind of ["Website", "TrustedRegistries", "WebService"]) {
+    await (await w.see(row, new RegExp(`${kind}.*1 instance$`))).locator(".monaco-tl-twistie").click();
+  }
+  await w.see(row, "storefront");
+});
+
 step("types an instance into an empty file by completion", async () => {
   await w.click(w.in("blog.yaml", ".view-lines"));
   await w.keys.type("Webs");
@@ -98,13 +107,11 @@ step("describes a field", async () => {
 
 step("jumps to the template", async () => {
   await w.command("Open Definition to the Side");
-  await w.see(w.in("xrd.yaml", ":focus"));
+  await w.seeFocusIn("xrd.yaml");
   await w.see('[id="status.editor.selection"]', `Ln ${lineOf("crossplane/xrd.yaml", " replicas:")},`);
 });
 
 step("breaks the instances when their template is edited, unsaved", async () => {
-  await w.command("Explorer: Focus on Kubernetes Kinds View");
-  await w.click(w.in("xrd.yaml", ".view-lines"));
   await w.goTo(lineOf("crossplane/xrd.yaml", "maximum: 20"), 30);
   await w.keys.press("Backspace");
   await w.see(w.in("blog.yaml", ".squiggly-error"));
@@ -112,14 +119,19 @@ step("breaks the instances when their template is edited, unsaved", async () => 
 });
 
 step("lists the failing instances in the tree, which jumps to them", async () => {
-  await w.click(row, /Website.*2 instances, 2 failing/);
+  await w.see(row, /Website.*2 instances, 2 failing/);
+  await w.command("View: Focus First Editor Group");
+  await w.goTo(7, 13);
+  await w.command("Show or Focus Hover");
+  await w.see(".monaco-hover .marker", "2");
+  await w.screenshot("template-edit");
   await w.click(`${row}:has(.codicon-error)`, "shop");
   await w.see(w.in("website.yaml", ".squiggly-error"));
 });
 
 step("shows the derived CRD from a code lens, and follows an edit", async () => {
   await w.command("View: Join All Editor Groups");
-  await w.click(row, "Website");
+  await w.click(row, /^Website/);
   await w.click(w.in("xrd.yaml", ".codelens-decoration a"), /CRD/);
   await w.see(w.in("Website.crd.yaml", ".view-line"), "CustomResourceDefinition");
   await w.open("xrd.yaml");

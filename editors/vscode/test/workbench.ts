@@ -41,6 +41,10 @@ export class Workbench {
     return `.monaco-editor[data-uri*="${file}"] ${selector}`;
   }
 
+  async seeFocusIn(file: string): Promise<void> {
+    await this.see(`.monaco-editor.focused[data-uri*="${file}"]`);
+  }
+
   async seeErrors(count: number): Promise<void> {
     await this.see(`[id="status.problems"]`, new RegExp(`^\\s*${count}\\s`));
   }
@@ -64,7 +68,7 @@ export class Workbench {
   async open(file: string): Promise<void> {
     await this.keys.press("F1");
     await this.pick(file, file);
-    await this.see(this.in(file, ":focus"));
+    await this.seeFocusIn(file);
   }
 
   async goTo(line: number, column: number): Promise<void> {
