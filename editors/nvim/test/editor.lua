@@ -11,7 +11,7 @@ local temporary = vim.fn.tempname()
 local workspace = temporary .. '/workspace'
 vim.fn.mkdir(workspace .. '/apps', 'p')
 vim.fn.mkdir(temporary .. '/bin')
-vim.fn.writefile({}, workspace .. '/.crd-ls.yaml')
+vim.fn.writefile({ 'skipGroups: ["*"]' }, workspace .. '/.crd-ls.yaml') -- so the import never asks the network
 assert(vim.uv.fs_copyfile(repository .. '/examples/crossplane/xrd.yaml', workspace .. '/xrd.yaml'))
 assert(vim.uv.fs_symlink(vim.fs.abspath(assert(vim.env.CRD_LS_BIN, 'set CRD_LS_BIN')), temporary .. '/bin/crd-ls'))
 
@@ -101,15 +101,15 @@ step('shows the derived CRD, read-only', function()
 end)
 
 step('follows an unsaved change of type in the XRD, and its undoing', function()
-  nvim:type([[/type: integer<CR>cctype: string<Esc>j:.,+2delete<CR>]])
-  nvim:expect(instance_errors, '^7:[^\n]*string')
+  nvim:type('?type: string<CR>cctype: integer<Esc>')
+  nvim:expect(instance_errors, '^6:[^\n]*integer')
   nvim:expect('vim.bo.modified', 'true')
-  nvim:expect(derived, 'How many copies of the server run.\n%s*type: string')
+  nvim:expect(derived, 'on port 8080.\n%s*type: integer')
   nvim:type(':CrdLs kinds<CR>')
   nvim:expect(quickfix, 'blog.yaml:%d+:E:└ blog')
   nvim:type(':cclose | drop xrd.yaml<CR>:undo 0<CR>')
   nvim:expect(instance_errors, '^$')
-  nvim:expect(derived, 'maximum: 20')
+  nvim:expect(derived, 'on port 8080.\n%s*type: string')
 end)
 
 step('runs the code lenses', function()
@@ -125,7 +125,7 @@ end)
 
 step('asks for an import, which has nothing to fetch', function()
   nvim:type(':messages clear | CrdLs import<CR>')
-  nvim:expect(messages, '[Nn]o')
+  nvim:expect(messages, 'Nothing to import')
 end)
 
 step('restarts for another Kubernetes version, with its unsaved text', function()

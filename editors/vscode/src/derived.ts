@@ -22,7 +22,7 @@ export function registerDerivedCRDs(server: Server): vscode.Disposable {
       async provideTextDocumentContent(uri, token) {
         const client = await server.client();
         const { text } = await client.sendRequest(derivedCRDRequest, JSON.parse(uri.query) as Templates, token);
-        return text || "# This file has no template.\n";
+        return text;
       },
     }),
   );

@@ -57,10 +57,8 @@ async function showInstances(lens: { uri: string; position: Position; locations:
   );
 }
 
-/** The server reports the outcome itself. */
+/** The server reports progress and the outcome itself. */
 async function importSchemas(server: Server): Promise<void> {
   const client = await server.client();
-  await vscode.window.withProgress({ location: vscode.ProgressLocation.Window, title: "Importing schemas" }, () =>
-    client.sendRequest(ExecuteCommandRequest.type, { command: importCommand, arguments: [{}] }),
-  );
+  await client.sendRequest(ExecuteCommandRequest.type, { command: importCommand, arguments: [{}] });
 }

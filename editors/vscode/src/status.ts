@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import { count } from "./count.ts";
+import type { Inventory } from "./protocol.ts";
 import type { Server } from "./server.ts";
 
 /** Shows the number of kinds and the Kubernetes version, or why there are none. */
@@ -17,7 +18,7 @@ export function registerStatusItem(server: Server): vscode.Disposable {
         item.tooltip = "The crd-ls server is starting.";
         break;
       case "running":
-        item.text = `$(symbol-class) ${count(state.inventory.kinds.length, "kind")} · Kubernetes ${state.inventory.kubernetesVersion}`;
+        item.text = `$(symbol-class) ${summary(state.inventory)}`;
         item.tooltip = "crd-ls: show the kinds that the workspace defines.";
         break;
       case "stopped":
@@ -28,4 +29,9 @@ export function registerStatusItem(server: Server): vscode.Disposable {
     item.show();
   });
   return vscode.Disposable.from(item, listener);
+}
+
+/** There is no version until a folder or a file is open. */
+function summary({ kinds, kubernetesVersion }: Inventory): string {
+  return count(kinds.length, "kind") + (kubernetesVersion && ` · Kubernetes ${kubernetesVersion}`);
 }

@@ -25,7 +25,9 @@ const toast = ".notification-toast";
 before(async () => {
   await server.start();
   const settings = JSON.stringify({ "crd-ls.path": "./no-such-server" });
-  w = await server.open(examples, { "blog.yaml": "", ".vscode/settings.json": settings }, "blog.yaml");
+  // With every group skipped, the import can never ask a catalog on the network.
+  const files = { "blog.yaml": "", ".vscode/settings.json": settings, ".crd-ls.yaml": 'skipGroups: ["*"]\n' };
+  w = await server.open(examples, files, "blog.yaml");
 });
 
 after(() => server.stop());
@@ -76,7 +78,7 @@ step("types an instance into an empty file by completion", async () => {
   await w.keys.type("nginx:1.29");
   await w.keys.press("Escape");
   await w.keys.press("Enter");
-  await w.keys.type("repl");
+  await w.keys.type("r");
   await w.suggest("replicas");
   await w.keys.press("Enter");
   await w.keys.type("30");
@@ -135,9 +137,9 @@ step("shows the derived CRD from a code lens, and follows an edit", async () => 
   await w.click(w.in("xrd.yaml", ".codelens-decoration a"), /CRD/);
   await w.see(w.in("Website.crd.yaml", ".view-line"), "CustomResourceDefinition");
   await w.open("xrd.yaml");
-  await w.goTo(lineOf("crossplane/xrd.yaml", "name: v1alpha1"), 21);
-  await w.keys.type("0");
-  await w.see(w.in("Website.crd.yaml", ".view-line"), "v1alpha10");
+  await w.goTo(lineOf("crossplane/xrd.yaml", "name: ADDRESS"), 24);
+  await w.keys.type("ES");
+  await w.see(w.in("Website.crd.yaml", ".view-line"), "ADDRESSES");
   await w.command("File: Revert File");
   await w.seeErrors(0);
 });
@@ -183,7 +185,7 @@ step("adds an instance by command", async () => {
 
 step("asks for an import, which has nothing to fetch", async () => {
   await w.command("crd-ls: Import Missing Schemas");
-  await w.see(toast, /schema/i);
+  await w.see(toast, "Nothing to import");
   await w.command("Notifications: Clear All Notifications");
 });
 

@@ -19,8 +19,7 @@ local function fill(client, buffer)
     if not vim.api.nvim_buf_is_loaded(buffer) then
       return
     end
-    local text = result.text ~= '' and result.text or '# This file has no template.'
-    local lines = vim.split(text, '\n', { trimempty = true })
+    local lines = vim.split(result.text, '\n', { trimempty = true })
     if not vim.deep_equal(lines, vim.api.nvim_buf_get_lines(buffer, 0, -1, true)) then
       vim.bo[buffer].modifiable = true
       vim.api.nvim_buf_set_lines(buffer, 0, -1, true, lines)
