@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"cmp"
 	"fmt"
 
 	"go.lsp.dev/protocol"
@@ -52,9 +53,8 @@ func (s *server) completionItem(c analysis.Completion, rank int) protocol.Comple
 	if c.Detail != "" {
 		item.Detail = protocol.NewOptional(c.Detail)
 	}
-	if c.Filter != "" {
-		item.FilterText = protocol.NewOptional(c.Filter)
-	}
+	// Without a filter text, Neovim 0.11 shows an item whatever has been typed.
+	item.FilterText = protocol.NewOptional(cmp.Or(c.Filter, c.Label))
 	if len(c.Also) > 0 {
 		item.AdditionalTextEdits = each(c.Also, editOf)
 	}
