@@ -30,11 +30,10 @@ archives:
         formats: [zip]
     files:
       - LICENSE
-      - NOTICE
-      - README.md
+      - NOTICE*
+      - README*
       - docs
-      - src: examples
-        dst: examples
+      - examples
       - editors/nvim/doc
       - editors/nvim/lsp
       - editors/nvim/lua

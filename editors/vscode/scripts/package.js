@@ -36,12 +36,9 @@ try {
   if (target.startsWith("win32")) fs.renameSync(built, `${built}.exe`);
 
   fs.appendFileSync(notices, (await bundle()).map(noticeOf).join(""));
-  for (const file of [
-    path.join(extension, "README.md"),
-    path.join(repository, "LICENSE"),
-    path.join(repository, "NOTICE"),
-  ]) {
-    fs.copyFileSync(file, path.join(stage, path.basename(file)));
+  fs.copyFileSync(path.join(extension, "README.md"), path.join(stage, "README.md"));
+  for (const file of fs.readdirSync(repository).filter((name) => /^(LICENSE|NOTICE)/.test(name))) {
+    fs.copyFileSync(path.join(repository, file), path.join(stage, file));
   }
   const shipped = { ...manifest, version: options.version, scripts: undefined, devDependencies: undefined };
   fs.writeFileSync(path.join(stage, "package.json"), JSON.stringify(shipped, null, 2));

@@ -157,7 +157,11 @@ step("colours Rego, and shows the derived CRD by command", async () => {
   await w.see(w.in("template.yaml", ".view-line span span"), /^import$/); // as a string, the line is one span
   await w.command("crd-ls: Show Derived CRD");
   await w.see(w.in("template.crd.yaml", ".view-line"), "constraints.gatekeeper.sh");
+  await w.command("View: Toggle Primary Side Bar Visibility");
+  await w.seeNo(row);
   await w.screenshot("derived-crd");
+  await w.click(".statusbar-item", "3 kinds");
+  await w.see(row);
   await w.command("View: Close All Editor Groups");
 });
 
