@@ -108,12 +108,21 @@ func (run *buildRun) build(ctx context.Context, overlay string) *overlayResult {
 
 func (run *buildRun) judge(object *kustomize.Object) verdict {
 	if object.Refusal != nil {
+		if content, _ := run.files.text(object.Source()); object.Refusal.Code != schema.CodeDuplicateKey && isTemplate(content) {
+			return verdict{}
+		}
 		return verdict{problems: []schema.Problem{*object.Refusal}}
 	}
 	once, _ := run.verdicts.LoadOrStore(verdictKey{object.Source(), sha256.Sum256(object.JSON)}, sync.OnceValue(func() verdict {
 		var value any
 		_ = kubejson.Unmarshal(object.JSON, &value) // it was just encoded
-		return judge(run.files.Snapshot, object.Source(), fileContext{}, value)
+		v := judge(run.files.Snapshot, object.Source(), fileContext{}, value)
+		if len(v.problems) > 0 {
+			if content, _ := run.files.text(object.Source()); role.IsYtt(content) || run.files.IsChartTemplate(object.Source()) {
+				v.problems = nil
+			}
+		}
+		return v
 	}))
 	return once.(func() verdict)()
 }

@@ -72,8 +72,10 @@ func (c fileContext) validate(view *schema.View, object schema.Object) (schema.L
 		return lookup, problems
 	}
 	var kept []schema.Problem
+	partial := c.Role == kustomize.Beside && hasCode(problems, schema.CodeMissingField)
 	for _, p := range problems {
-		if c.Role == kustomize.Beside && p.Code == schema.CodeMissingField {
+		inShape := p.Code == schema.CodeUnknownField || p.Code == schema.CodeWrongType
+		if c.Role == kustomize.UnusedPatch || partial && !inShape { // nothing applies it as it is
 			p.Severity = max(p.Severity, schema.Warning)
 		}
 		if !c.Role.AwaitsBuild(object, p) {

@@ -18,6 +18,8 @@ const (
 	Unrelated Role = iota
 	// Beside files are named by no kustomization but lie beside one, so they may be patches that fell out of use.
 	Beside
+	// UnusedPatch files are such files with "patch" in their name or their folder's.
+	UnusedPatch
 	// Input files are no manifests: generator inputs, plugin configs, replacements.
 	Input
 	// Patch files hold parts of objects.
@@ -51,6 +53,8 @@ func (r Role) AwaitsBuild(object schema.Object, p schema.Problem) bool {
 // A Graph says which kustomization names what. It never looks at the disk. A nil Graph is empty.
 type Graph struct {
 	roles map[string]Role
+	// inFolder has the kustomization of each folder.
+	inFolder map[string]string
 	// near are the folders that hold a kustomization or a patch.
 	near map[string]bool
 	// users are the kustomizations that name a file; for a kustomization, its folder.
@@ -61,18 +65,18 @@ type Graph struct {
 
 // NewGraph links kustomizations, given by path. It asks for the documents of plugin configs, which name files too.
 func NewGraph(kustomizations map[string]any, documents func(path string) []any) *Graph {
-	g := &Graph{roles: map[string]Role{}, near: map[string]bool{}, users: map[string][]string{}, patchedKinds: map[string]string{}}
+	g := &Graph{roles: map[string]Role{}, near: map[string]bool{}, users: map[string][]string{}}
+	g.inFolder, g.patchedKinds = map[string]string{}, map[string]string{}
 	files := schema.SortedKeys(kustomizations)
-	inFolder := map[string]string{}
 	for _, file := range files {
-		inFolder[filepath.Dir(file)], g.near[filepath.Dir(file)] = file, true
+		g.inFolder[filepath.Dir(file)], g.near[filepath.Dir(file)] = file, true
 	}
 	below := map[string][]string{}
 	for _, file := range files {
 		dir := filepath.Dir(file)
 		for _, r := range withPlugins(PathsIn(kustomizations[file]), dir, documents) {
 			target := r.In(dir)
-			if kustomization, isFolder := inFolder[target]; isFolder {
+			if kustomization, isFolder := g.inFolder[target]; isFolder {
 				target = kustomization
 			}
 			g.users[target] = append(g.users[target], file)
@@ -180,7 +184,12 @@ func (g *Graph) Role(path string) Role {
 	if role := g.roles[path]; role != Unrelated {
 		return role
 	}
-	if dir := filepath.Dir(path); g.near[dir] || g.near[filepath.Dir(dir)] && strings.Contains(filepath.Base(dir), "patch") {
+	dir := filepath.Dir(path)
+	named := func(path string) bool { return strings.Contains(strings.ToLower(filepath.Base(path)), "patch") }
+	switch {
+	case g.near[dir] && named(path), named(dir) && (g.near[filepath.Dir(dir)] || g.near[dir] && g.inFolder[dir] == ""):
+		return UnusedPatch
+	case g.near[dir]:
 		return Beside
 	}
 	return Unrelated

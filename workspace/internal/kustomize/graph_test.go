@@ -34,7 +34,7 @@ func TestGraph(t *testing.T) {
 	for path, want := range map[string]Role{
 		"base/web.yaml": Base, "plain/web.yaml": Resource, "base/data/pod.yaml": Input, "prod/plugin.yaml": Input,
 		"prod/size.yaml": Patch, "tls/more/tls.yaml": Patch, "tls/more/old.yaml": Beside, "prod/old.yaml": Beside,
-		"prod/patches/old.yaml": Beside, "prod/samples/a.yaml": Unrelated,
+		"prod/patches/old.yaml": UnusedPatch, "prod/samples/a.yaml": Unrelated,
 	} {
 		if got := g.Role(filepath.FromSlash(path)); got != want {
 			t.Errorf("%s has role %d, want %d", path, got, want)
