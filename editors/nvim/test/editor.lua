@@ -140,6 +140,14 @@ step('restarts for another Kubernetes version, with its unsaved text', function(
   nvim:expect(instance_errors, '^7:[^\n]*$')
 end)
 
+step('restarts by command', function()
+  local before = nvim:eval(client .. '.id')
+  nvim:type(':CrdLs restart<CR>')
+  nvim:expect(('(%s or { id = 0 }).id > %d'):format(client, before), 'true')
+  nvim:type('$x')
+  nvim:expect(instance_errors, '^$')
+end)
+
 step('reports its health', function()
   nvim:type(':checkhealth crd-ls<CR>')
   nvim:expect(text, 'OK [^\n]*crd%-ls: crd%-ls .*OK [^\n]*workspace: Kubernetes 1.33, kinds defined: 1')

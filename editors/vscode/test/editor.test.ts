@@ -187,6 +187,17 @@ step("adds an instance by command", async () => {
   await w.see(row, /WebService.*2 instances$/);
 });
 
+step("starts an instance in a new buffer from the tree, and checks it there", async () => {
+  const kind = await w.see(row, /^Website/);
+  await kind.hover();
+  await kind.locator('[aria-label^="New Instance"]').click();
+  await w.see(w.in("Untitled", ".view-line"), /kind:.Website/);
+  await w.keys.type("No_Name");
+  await w.see(w.in("Untitled", ".squiggly-error"));
+  await w.command("View: Revert and Close Editor");
+  await w.seeErrors(0);
+});
+
 step("asks for an import, which has nothing to fetch", async () => {
   await w.command("crd-ls: Import Missing Schemas");
   await w.see(toast, "Nothing to import");
