@@ -1,0 +1,104 @@
+package main
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"strings"
+	"testing"
+	"unicode/utf16"
+
+	"github.com/crd-ls/crd-ls/workspace/analysis"
+)
+
+// stillChecked is the finding on z.yaml, which shows that a fault spoils only its own file.
+const stillChecked = "z.yaml:4 error unknown-field"
+
+func TestCheckSurvivesBytesThatAreNoText(t *testing.T) {
+	noise := make([]byte, 1<<16)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(noise) // it never fails
+	tree{
+		"noise.yaml": string(noise), "noise.json": "{" + string(noise), "zeros.yaml": strings.Repeat("\x00", 100), "half.yaml": "\xff\xfea",
+		"nul.yaml": goodConfigMap + "data: {a: \x00}\n", "z.yaml": badConfigMap,
+	}.enter(t)
+	expectFindings(t, "", "", "nul.yaml:4 error syntax", stillChecked)
+}
+
+func TestCheckLimits(t *testing.T) {
+	bomb := func(seed string, levels int) string {
+		content := goodConfigMap + "data: {k0: &a0 " + seed
+		for i := range levels {
+			content += fmt.Sprintf(", k%d: &a%[1]d [%s]", i+1, strings.Repeat(fmt.Sprintf("*a%d,", i), 10))
+		}
+		return content + "}\n"
+	}
+	nested := func(depth int) string { return strings.Repeat("[", depth) + strings.Repeat("]", depth) }
+	for name, test := range map[string]struct{ content, want string }{
+		"depth":                {goodConfigMap + "data: " + nested(300), "4 warning limit-exceeded"},
+		"depth, past a parser": {goodConfigMap + "data: " + nested(100_000), "4 warning limit-exceeded"},
+		"depth in JSON":        {`{"apiVersion": "v1", "kind": "ConfigMap", "data": ` + nested(300) + "}", "1 warning limit-exceeded"},
+		"nodes":                {goodConfigMap + "data: [" + strings.Repeat("1,", 1_500_000) + "]", "1 warning limit-exceeded"},
+		"nodes by aliases":     {bomb("x", 12), "4 warning limit-exceeded"},
+		"bytes by aliases":     {bomb(strings.Repeat("x", 100_000), 3), "4 warning limit-exceeded"},
+		"alias to itself":      {goodConfigMap + "data: &a {b: *a}", "4 error syntax"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			tree{"a.yaml": test.content, "z.yaml": badConfigMap}.enter(t)
+			expectFindings(t, "", "", "a.yaml:"+test.want, stillChecked)
+		})
+	}
+	t.Run("file size", func(t *testing.T) {
+		tree{"a.yaml": goodConfigMap, "z.yaml": badConfigMap}.enter(t)
+		if err := os.Truncate("a.yaml", 64<<20+1); err != nil {
+			t.Fatal(err)
+		}
+		expectFindings(t, "", "", "a.yaml:1 warning limit-exceeded", stillChecked)
+	})
+	t.Run("findings", func(t *testing.T) {
+		tree{"a.yaml": strings.Repeat(badConfigMap+"---\n", analysis.MaxFindings+5)}.enter(t)
+		expectRun(t, "", []string{"check"}, exitFindings, "more than 1000 findings", "1000 errors, 1 warning;")
+	})
+}
+
+func TestCheckReadsFilesAsPeopleSaveThem(t *testing.T) {
+	inUTF16 := func(order binary.AppendByteOrder) func(string) string {
+		return func(s string) string {
+			var data []byte
+			for _, unit := range utf16.Encode([]rune("\uFEFF" + strings.ReplaceAll(s, "\n", "\r\n"))) {
+				data = order.AppendUint16(data, unit)
+			}
+			return string(data)
+		}
+	}
+	outputFor := func(t *testing.T, extension string, save func(string) string) string {
+		tree{
+			".crd-ls.yaml":    save("severity:\n  duplicate-key: error\n"),
+			"crd" + extension: save(widgetsCRD),
+			"a" + extension:   save(goodConfigMap + "data: {a: é😀, b: no}\nc: 1 # crd-ls: ignore unknown-field\n---\n" + repeatedKey + "---\n" + badWidget),
+		}.enter(t)
+		_, stdout, stderr := runLine(t, "", "check --format json")
+		return strings.ReplaceAll(stdout+stderr, extension, "")
+	}
+	unchanged := func(s string) string { return s }
+	clean := outputFor(t, ".yaml", unchanged)
+	if !strings.Contains(clean, `"errors": 3`) {
+		t.Fatal(clean)
+	}
+	for name, test := range map[string]struct {
+		extension string
+		save      func(string) string
+	}{
+		"BOM":              {".yaml", func(s string) string { return "\uFEFF" + s }},
+		"CRLF":             {".yaml", strings.NewReplacer("\n", "\r\n").Replace},
+		"UTF-16LE":         {".yaml", inUTF16(binary.LittleEndian)},
+		"UTF-16BE":         {".yaml", inUTF16(binary.BigEndian)},
+		"trailing spaces":  {".yaml", strings.NewReplacer("\n", "  \n").Replace},
+		"no final newline": {".yaml", func(s string) string { return strings.TrimSuffix(s, "\n") }},
+		"upper case":       {".YML", unchanged},
+	} {
+		if got := outputFor(t, test.extension, test.save); got != clean {
+			t.Errorf("%s gives\n%s\nwant\n%s", name, got, clean)
+		}
+	}
+}

@@ -1,0 +1,67 @@
+package main
+
+import (
+	"encoding/json"
+	"os"
+	"reflect"
+	"strings"
+	"testing"
+
+	"sigs.k8s.io/yaml"
+
+	"github.com/crd-ls/crd-ls/schema"
+)
+
+func TestCRDsFormats(t *testing.T) {
+	tree{"a/crd.yaml": widgetsCRD, "copy.yaml": widgetsCRD, "w.yaml": badWidget}.enter(t)
+	_, table, _ := runLine(t, "", "crds a")
+	if got, want := strings.Join(strings.Fields(table), " "), "KIND GROUP VERSIONS SCOPE SYSTEM SOURCE Widget example.com v1 Namespaced CRD a/crd.yaml:8"; got != want {
+		t.Errorf("the table is %q, want %q", got, want)
+	}
+
+	var list, single schema.Object
+	_, asJSON, _ := runLine(t, "", "crds --format json")
+	if err := json.Unmarshal([]byte(asJSON), &list); err != nil {
+		t.Fatal(err)
+	}
+	items := schema.Get[[]any](list, "items")
+	if list["apiVersion"] != "v1" || list["kind"] != "List" || len(items) != 1 || schema.Get[string](items[0], "spec", "names", "listKind") != "WidgetList" {
+		t.Fatalf("want a List of one CRD with defaults, got\n%s", asJSON)
+	}
+	_, asYAML, _ := runLine(t, "", "crds --format yaml")
+	if err := yaml.Unmarshal([]byte(asYAML), &single); err != nil || !reflect.DeepEqual(any(single), items[0]) {
+		t.Errorf("the YAML differs from the JSON: %v\n%s", err, asYAML)
+	}
+
+	expectRun(t, "", []string{"crds", "--format", "jsonschema"}, exitFailure, "--output-dir")
+	expectRun(t, "", []string{"crds", "--format", "jsonschema", "--output-dir", "out"}, 0)
+	if content, err := os.ReadFile("out/example.com/widget_v1.json"); !strings.Contains(string(content), `"additionalProperties": false`) {
+		t.Errorf("the JSON Schema is not strict: %v\n%s", err, content)
+	}
+}
+
+func TestCRDsOfTheExamplesAreValid(t *testing.T) {
+	status, derived, stderr := runLine(t, "", "crds ../../examples --format yaml")
+	if status != 0 {
+		t.Fatal(stderr)
+	}
+	tree{}.enter(t)
+	if s := expectFindings(t, derived, "-"); s.Checked < 5 {
+		t.Errorf("the examples give only %d CRDs", s.Checked)
+	}
+}
+
+func TestCRDsNamesABrokenTemplate(t *testing.T) {
+	broken := strings.NewReplacer("idget", "adget", "type: integer", "type: int").Replace(widgetsCRD)
+	tree{"broken.yaml": broken, "crd.yaml": widgetsCRD}.enter(t)
+	status, stdout, stderr := runLine(t, "", "crds")
+	if status != exitFindings || !strings.Contains(stdout, "Widget") || strings.Contains(stdout, "Wadget") || !strings.HasPrefix(stderr, "broken.yaml:") {
+		t.Errorf("status %d\nstdout: %s\nstderr: %s", status, stdout, stderr)
+	}
+}
+
+func TestCRDsWithoutTemplates(t *testing.T) {
+	tree{}.enter(t)
+	expectRun(t, "", []string{"crds", "--format", "json"}, 0, `"items": []`)
+	expectRun(t, "", []string{"crds", "absent"}, exitFailure, "absent")
+}
