@@ -88,9 +88,8 @@ func (w *Workspace) setDisk(files []*File, nested []string) {
 // list finds the paths of the members and of the libraries.
 func (w *Workspace) list(ctx context.Context) *disk.Walker {
 	walker := &disk.Walker{Root: w.root.Folder, Exclude: w.exclude, Markers: rootMarkers}
-	entered := map[string]bool{}
 	walker.Enter = func(folder string) {
-		if entered[folder] = true; w.watcher != nil {
+		if w.watcher != nil {
 			w.watcher.Add(folder)
 		}
 	}
@@ -98,7 +97,7 @@ func (w *Workspace) list(ctx context.Context) *disk.Walker {
 	for _, path := range w.named {
 		if info, err := os.Stat(path); err != nil || !info.IsDir() {
 			walker.Files = append(walker.Files, path)
-		} else if !entered[path] {
+		} else if path != w.root.Folder { // the walk above may have passed over it, or over all that it holds
 			walker.Walk(ctx, path, true)
 		}
 	}
@@ -114,7 +113,8 @@ func (w *Workspace) list(ctx context.Context) *disk.Walker {
 		walker.Files = append(walker.Files, library.Files...)
 	}
 	slices.Sort(walker.Files)
-	walker.Files = slices.Compact(walker.Files)
+	slices.Sort(walker.Nested)
+	walker.Files, walker.Nested = slices.Compact(walker.Files), slices.Compact(walker.Nested)
 	return walker
 }
 

@@ -72,7 +72,7 @@ func check(command *cobra.Command, flags *settingFlags, args []string) (*report.
 	result := &report.Result{Name: func(path string) string { return displayName(folder, path) }}
 	defer showProgress(command.ErrOrStderr(), "")
 	for _, t := range targets {
-		showProgress(command.ErrOrStderr(), fmt.Sprintf("Checking a workspace of %d files...", len(t.Files())))
+		showProgress(command.ErrOrStderr(), "Checking in "+schema.Shorten(report.OneLine(filepath.Base(t.Root().Folder)), 50)+"...")
 		var analyzer analysis.Analyzer
 		for _, found := range analyzer.Check(command.Context(), t.Snapshot, t.named) {
 			result.Add(found, t.File(found.Path).Text)

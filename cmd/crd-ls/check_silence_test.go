@@ -42,6 +42,15 @@ func TestCommentsSilenceFindingsBetweenFiles(t *testing.T) {
 	expectFindings(t, "", "", "a.yaml:8 warning conflicting-template")
 }
 
+func TestCommentsSilenceFindingsOfBuilds(t *testing.T) {
+	const kustomization = "resources: [a.yaml]\nnamePrefix: Upper\n"
+	tree{"kustomization.yaml": kustomization, "a.yaml": goodConfigMap}.enter(t)
+	expectRun(t, "", []string{"check"}, exitFindings, "in overlay", "[invalid-value]")
+	const comments = "# crd-ls: ignore-file invalid-value\n"
+	tree{"kustomization.yaml": comments + kustomization, "a.yaml": comments + "# crd-ls: ignore\n" + goodConfigMap}.write(t)
+	expectFindings(t, "", "", "a.yaml:2 warning invalid-setting")
+}
+
 func TestBaseline(t *testing.T) {
 	pod := func(containers string) string {
 		return "apiVersion: v1\nkind: Pod\nmetadata: {name: p}\nspec:\n  containers:\n" + containers

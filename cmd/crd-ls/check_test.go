@@ -144,6 +144,7 @@ func TestCheckFindsTheWorkspace(t *testing.T) {
 		"nested settings":     {files: tree{".crd-ls.yaml": "", "w.yaml": badWidget, "team/.crd-ls.yaml": "unknownKinds: warning", "team/w.yaml": badWidget}, want: []string{"team/w.yaml:2 warning unknown-kind", "w.yaml" + unknown}},
 		"ignored by git":      {files: tree{".git/HEAD": "", ".gitignore": "compiled/", "compiled/w.yaml": badWidget, ".old/a.yaml": badConfigMap}},
 		"ignored, yet named":  {files: tree{".git/HEAD": "", ".gitignore": "compiled/", "compiled/a/w.yaml": badWidget, "crd.yaml": widgetsCRD}, args: "compiled", want: []string{"compiled/a/w.yaml" + wrong}},
+		"its content ignored": {files: tree{".git/HEAD": "", ".gitignore": "compiled/*\n!compiled/.keep", "compiled/w.yaml": badWidget, "crd.yaml": widgetsCRD}, args: "compiled", want: []string{"compiled/w.yaml" + wrong}},
 		"ignoring itself":     {files: tree{".git/HEAD": "", "compiled/.gitignore": "*", "compiled/a/w.yaml": badWidget, "crd.yaml": widgetsCRD}, args: "compiled", want: []string{"compiled/a/w.yaml" + wrong}},
 		"standard input":      {files: tree{"crds/w.yaml": widgetsCRD, "other.yaml": badConfigMap}, stdin: badWidget, args: "-", want: []string{"-" + wrong}},
 		"empty input":         {args: "-"},

@@ -15,7 +15,7 @@ import (
 func TestCRDsFormats(t *testing.T) {
 	tree{"a/crd.yaml": widgetsCRD, "copy.yaml": widgetsCRD, "w.yaml": badWidget}.enter(t)
 	_, table, _ := runLine(t, "", "crds a")
-	if got, want := strings.Join(strings.Fields(table), " "), "KIND GROUP VERSIONS SCOPE SYSTEM SOURCE Widget example.com v1 Namespaced CRD a/crd.yaml:8"; got != want {
+	if got, want := strings.Join(strings.Fields(table), " "), "KIND GROUP VERSIONS SCOPE SYSTEM SOURCE Widget example.com v1 Namespaced Kubernetes a/crd.yaml:8"; got != want {
 		t.Errorf("the table is %q, want %q", got, want)
 	}
 

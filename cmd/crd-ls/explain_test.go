@@ -14,7 +14,7 @@ func TestExplain(t *testing.T) {
 	}{
 		{"Widget", 0, []string{"Fields:", "spec: object", "widgets.yaml"}},
 		{"widgets.example.com.spec", 0, []string{"self.size < 10", "too large", "size: integer"}},
-		{"widget.spec.size", 0, []string{"integer", "required", "Default"}},
+		{"widget.spec.size", 0, []string{"size: integer", "Default: 1", "crds/widgets.yaml:22"}},
 		{"deploy.spec.template.spec.containers.imagePullPolicy", 0, []string{"IfNotPresent"}},
 		{"hpa.spec", 0, []string{"metrics"}},
 		{"hpa.spec --api-version autoscaling/v1", 0, []string{"targetCPUUtilizationPercentage"}},

@@ -57,7 +57,7 @@ func (a *Analyzer) Diagnose(ctx context.Context, s *workspace.Snapshot, f *works
 		}
 		a.keep(f.Path, result)
 	}
-	return withPolicy(s, &result.Report, conflicts(s, f))
+	return withPolicy(s, &result.Report, append(conflicts(s, f), commentMistakes(f, &result.Report)...))
 }
 
 // DiagnoseAll returns the reports on files, in their order. It is nil if ctx ends first.
@@ -99,13 +99,12 @@ func readsHold(s *workspace.Snapshot, objects []Object) bool {
 // withPolicy returns a report with more findings, without those that comments
 // silence, and with the severities that the settings ask for.
 func withPolicy(s *workspace.Snapshot, found *Report, more []Finding) *Report {
-	silenced := silencesOf(s, found)
-	if len(found.Findings)+len(more)+len(silenced.mistakes) == 0 {
+	if len(found.Findings)+len(more) == 0 {
 		return found
 	}
-	policy := s.Settings().PolicyFor(s.Relative(found.Path))
+	policy, silenced := s.Settings().PolicyFor(s.Relative(found.Path)), silencesOf(s.File(found.Path))
 	report := &Report{Path: found.Path, Objects: found.Objects}
-	for _, f := range slices.Concat(found.Findings, more, silenced.mistakes) {
+	for _, f := range slices.Concat(found.Findings, more) {
 		if f.Severity = max(policy.Severity(f.Code, f.Unknown.Group, f.Severity), f.Limit); f.Severity != schema.Ignore && !silenced.hide(f) {
 			report.Findings = append(report.Findings, f)
 		}

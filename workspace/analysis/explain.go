@@ -21,6 +21,9 @@ func Explain(s *workspace.Snapshot, from, name string, apiVersions []string) (do
 	if err != nil {
 		return nil, nil, err
 	}
+	if len(apiVersions) > 0 && !slices.Contains(apiVersions, gvk.GroupVersion().String()) {
+		return nil, nil, fmt.Errorf("%s is not in %s; it is in %s", gvk.Kind, strings.Join(apiVersions, " or "), gvk.GroupVersion())
+	}
 	found := view.Lookup(gvk)
 	if len(found.Choices) == 0 {
 		return nil, nil, errors.New(found.Problems[0].Message)

@@ -49,10 +49,16 @@ func (s silences) hide(f Finding) bool {
 		slices.ContainsFunc(s.stretches[f.Code], func(l lineStretch) bool { return l.first <= line && line <= l.last })
 }
 
-// silencesOf reads the comments of the file that a report is about.
-func silencesOf(s *workspace.Snapshot, report *Report) silences {
-	f := s.File(report.Path)
-	if f == nil || !f.MayHaveDirectives || len(report.Objects)+len(report.Findings) == 0 {
+// commentMistakes warns of the comments that silence nothing, unless the file is none of ours.
+func commentMistakes(f *workspace.File, report *Report) []Finding {
+	if len(report.Objects)+len(report.Findings) == 0 {
+		return nil
+	}
+	return silencesOf(f).mistakes
+}
+
+func silencesOf(f *workspace.File) silences {
+	if f == nil || !f.MayHaveDirectives {
 		return silences{}
 	}
 	content, _ := f.Text() // a file that has gone silences nothing

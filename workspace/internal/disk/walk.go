@@ -47,14 +47,27 @@ func (w *Walker) Walk(ctx context.Context, folder string, deep bool) {
 			ignored = ignored.withFile(filepath.Join(w.Root, filepath.Join(names[:i]...), ".gitignore"), names[:i])
 		}
 		// Rules that hide the folder's content as a whole were overruled by naming it.
-		if len(names) > 0 && (ignored.Match(names, true) || ignored.Match(append(slices.Clip(names), "\x00"), false)) {
+		if len(names) > 0 && (ignored.Match(names, true) || ignored.hideAllIn(names)) {
 			ignored = nil
 		}
 	}
-	w.walk(ctx, folder, names, ignored, deep)
+	if len(names) == 0 || !ignoresItself(folder) {
+		ignored = ignored.withFile(filepath.Join(folder, ".gitignore"), names)
+	}
+	w.walk(ctx, folder, names, ignored, deep, true)
 }
 
-func (w *Walker) walk(ctx context.Context, folder string, names []string, ignored Patterns, deep bool) {
+// ignoresItself reports whether a folder's own .gitignore hides its content as a whole.
+func ignoresItself(folder string) bool {
+	return Patterns{}.withFile(filepath.Join(folder, ".gitignore"), nil).hideAllIn(nil)
+}
+
+// hideAllIn asks about a name that no rule can spell.
+func (p Patterns) hideAllIn(folder []string) bool {
+	return p.Match(append(slices.Clip(folder), "\x00"), false)
+}
+
+func (w *Walker) walk(ctx context.Context, folder string, names []string, ignored Patterns, deep, first bool) {
 	if ctx.Err() != nil {
 		return
 	}
@@ -68,7 +81,7 @@ func (w *Walker) walk(ctx context.Context, folder string, names []string, ignore
 		}
 		w.Unreadable[folder] = cause(err)
 	}
-	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == ".gitignore" }) {
+	if !first && slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == ".gitignore" }) {
 		ignored = ignored.withFile(filepath.Join(folder, ".gitignore"), names)
 	}
 	if folder != w.Root && slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return slices.Contains(w.Markers, e.Name()) }) {
@@ -83,7 +96,7 @@ func (w *Walker) walk(ctx context.Context, folder string, names []string, ignore
 		switch {
 		case ignored.Match(below, isFolder) || w.Exclude.Match(below, isFolder):
 		case isFolder:
-			w.walk(ctx, filepath.Join(folder, name), below, ignored, true)
+			w.walk(ctx, filepath.Join(folder, name), below, ignored, true, false)
 		default:
 			w.Files = append(w.Files, filepath.Join(folder, name))
 		}
