@@ -85,7 +85,11 @@ func (a *Analyzer) build(ctx context.Context, s *workspace.Snapshot, overlays []
 		}
 	}
 	for path, findings := range found {
-		if found[path] = withPolicy(s, &Report{Path: path}, findings).Findings; len(found[path]) == 0 {
+		// The policy adds the mistakes in a file's silencing comments, which its own report has already.
+		found[path] = slices.DeleteFunc(withPolicy(s, &Report{Path: path, Findings: findings}, nil).Findings, func(f Finding) bool {
+			return a.repeats(ctx, s, builtFinding{Finding: f, path: path})
+		})
+		if len(found[path]) == 0 {
 			delete(found, path)
 		}
 	}

@@ -56,7 +56,9 @@ func (o *Object) Blame(at schema.Path) (cause, base Place) {
 			}
 		}
 	}
-	if exists && (best.depth < len(at) || !isPartOf(value, best.value)) {
+	// A prefix is not the cause of a bad name that was bad without it.
+	badName := at.Equal(schema.Path{"metadata", "name"}) && strings.Trim(written.Name, "abcdefghijklmnopqrstuvwxyz0123456789.-") != ""
+	if exists && !badName && (best.depth < len(at) || !isPartOf(value, best.value)) {
 		if setting, found := o.plan.setting(at, value); found {
 			return setting, base
 		}
