@@ -25,6 +25,16 @@ func TestCheckSurvivesBytesThatAreNoText(t *testing.T) {
 	expectFindings(t, "", "", "nul.yaml:4 error syntax", stillChecked)
 }
 
+func TestCheckNamesANoBreakSpace(t *testing.T) {
+	tree{}.enter(t)
+	for content, place := range map[string]string{
+		"data:\n  a:\u00a0b\n  c: d\n": "-:5:5:",
+		"data:\n  a: b\n  c:\u00a0d\n": "-:6:5:",
+	} {
+		expectRun(t, goodConfigMap+content, []string{"check", "-"}, exitFindings, place+" error: this is a no-break space")
+	}
+}
+
 func TestCheckLimits(t *testing.T) {
 	bomb := func(seed string, levels int) string {
 		content := goodConfigMap + "data: {k0: &a0 " + seed

@@ -17,6 +17,7 @@ import (
 var (
 	errorPrefix   = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
 	unknownAnchor = regexp.MustCompile(`^unknown anchor '(.*)' referenced`)
+	noBreakSpace  = regexp.MustCompile(`(?m)^[ -]*(?:[\w./-]+:)?(\x{A0})`)
 	unprintable   = regexp.MustCompile(`[^\t\n\r\x20-\x7E\x{85}\x{A0}-\x{D7FF}\x{E000}-\x{FFFD}\x{10000}-\x{10FFFF}]`)
 )
 
@@ -65,6 +66,9 @@ func (d *Document) locateSyntaxError(err error) Fault {
 	if mark := d.preciseMark(reworded.atOpening); mark.Line > 0 {
 		offset = d.yamlLines().offset(mark.Line, mark.Column)
 	}
+	if space, found := misplacedSpace(d.Text, offset); found {
+		return syntaxFault(space, "this is a no-break space (U+00A0), which YAML reads as text; use a plain space")
+	}
 	switch {
 	case strings.HasPrefix(d.Text[offset:], "\t"):
 		return syntaxFault(text.Span{Start: offset, End: offset + 1}, "YAML does not allow a tab as indentation; use spaces")
@@ -77,6 +81,17 @@ func (d *Document) locateSyntaxError(err error) Fault {
 		offset = text.LineStart(content, len(content))
 	}
 	return syntaxFault(restOfLine(d.Text, offset), message)
+}
+
+// misplacedSpace finds a no-break space, as pasted from a web page, that stands
+// for indentation or follows a key, on the line of offset or the one before.
+func misplacedSpace(s string, offset int) (text.Span, bool) {
+	from := text.LineStart(s, len(strings.TrimRight(s[:text.LineStart(s, offset)], "\r\n")))
+	at := noBreakSpace.FindStringSubmatchIndex(s[from:text.LineEnd(s, offset)])
+	if at == nil {
+		return text.Span{}, false
+	}
+	return text.Span{Start: at[2], End: at[3]}.Shift(from), true
 }
 
 func unprintableFault(s string, span text.Span) Fault {
