@@ -36,6 +36,25 @@ func TestCommentsSilence(t *testing.T) {
 	expectRun(t, goodConfigMap+"# crd-ls: ignore unknown-feild", []string{"check", "-"}, 0, `-:4:18: warning`, `did you mean "unknown-field"?`)
 }
 
+func TestACommentInRegoSilencesItsLine(t *testing.T) {
+	const template = `apiVersion: templates.gatekeeper.sh/v1
+kind: ConstraintTemplate
+metadata: {name: a}
+spec:
+  crd: {spec: {names: {kind: A}}}
+  targets:
+    - target: admission.k8s.gatekeeper.sh
+      rego: |
+        package a
+        violation[{"msg": "no"}] {
+          nosuch(1) COMMENT
+        }
+`
+	tree{}.enter(t)
+	expectFindings(t, strings.Replace(template, "COMMENT", "", 1), "-", "-:11 error invalid-rego")
+	expectFindings(t, strings.Replace(template, "COMMENT", "# crd-ls: ignore invalid-rego", 1), "-")
+}
+
 func TestCommentsSilenceFindingsBetweenFiles(t *testing.T) {
 	rival := strings.Replace(widgetsCRD, "size: {type: integer", "size: {type: integer, minimum: 0", 1)
 	tree{"a.yaml": widgetsCRD, "b.yaml": "# crd-ls: ignore-file conflicting-template" + rival}.enter(t)

@@ -1,7 +1,7 @@
 package report
 
 import (
-	"bufio"
+	"bytes"
 	"fmt"
 	"strings"
 
@@ -17,7 +17,7 @@ var (
 )
 
 // writeGitHub writes the workflow commands that GitHub Actions shows as annotations.
-func writeGitHub(w *bufio.Writer, r *Result, style Style) error {
+func writeGitHub(w *bytes.Buffer, r *Result, style Style) error {
 	style.Colour = false
 	for _, file := range r.Files {
 		for _, f := range style.listed(file) {

@@ -1,7 +1,7 @@
 package report
 
 import (
-	"bufio"
+	"bytes"
 	"encoding/json"
 
 	"github.com/crd-ls/crd-ls/schema"
@@ -35,7 +35,7 @@ type jsonRelated struct {
 	Message string `json:"message"`
 }
 
-func writeJSON(w *bufio.Writer, r *Result, _ Style) error {
+func writeJSON(w *bytes.Buffer, r *Result, _ Style) error {
 	diagnostics := []jsonDiagnostic{}
 	for _, file := range r.Files {
 		for _, f := range file.Findings {
@@ -52,7 +52,7 @@ func writeJSON(w *bufio.Writer, r *Result, _ Style) error {
 	}{diagnostics, r.Summary()})
 }
 
-func encodeJSON(w *bufio.Writer, value any) error {
+func encodeJSON(w *bytes.Buffer, value any) error {
 	encoder := json.NewEncoder(w)
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)

@@ -1,7 +1,7 @@
 package report
 
 import (
-	"bufio"
+	"bytes"
 	"encoding/xml"
 	"fmt"
 )
@@ -30,7 +30,7 @@ type junitFailure struct {
 }
 
 // writeJUnit writes a test case for each finding, and one that passes for each file without any.
-func writeJUnit(w *bufio.Writer, r *Result, style Style) error {
+func writeJUnit(w *bytes.Buffer, r *Result, style Style) error {
 	style.Colour = false
 	suite := junitSuite{Name: "crd-ls", Output: r.Summary().text(style)}
 	for _, file := range r.Files {

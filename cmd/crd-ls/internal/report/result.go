@@ -4,7 +4,7 @@
 package report
 
 import (
-	"bufio"
+	"bytes"
 	"cmp"
 	"fmt"
 	"io"
@@ -68,10 +68,9 @@ func (r *Result) Fails(threshold schema.Severity) bool {
 	})
 }
 
-// Writers may leave the errors of w unchecked: it keeps the first for Flush.
 var formats = []struct {
 	name  string
-	write func(w *bufio.Writer, r *Result, style Style) error
+	write func(w *bytes.Buffer, r *Result, style Style) error
 }{
 	{"text", writeText},
 	{"json", writeJSON},
@@ -93,11 +92,12 @@ func Formats() []string {
 func (r *Result) Write(w io.Writer, name string, style Style) error {
 	for _, format := range formats {
 		if format.name == name {
-			buffered := bufio.NewWriter(w)
-			if err := format.write(buffered, r, style); err != nil {
+			var out bytes.Buffer
+			if err := format.write(&out, r, style); err != nil {
 				return err
 			}
-			return buffered.Flush()
+			_, err := out.WriteTo(w)
+			return err
 		}
 	}
 	return fmt.Errorf("there is no format %q", name)

@@ -1,7 +1,7 @@
 package report
 
 import (
-	"bufio"
+	"bytes"
 	"net/url"
 	"path/filepath"
 	"slices"
@@ -20,7 +20,7 @@ var (
 )
 
 // writeSARIF writes SARIF 2.1.0, for code scanning.
-func writeSARIF(w *bufio.Writer, r *Result, style Style) error {
+func writeSARIF(w *bytes.Buffer, r *Result, style Style) error {
 	var codes []schema.Code
 	rules, results := []object{}, []object{}
 	for _, file := range r.Files {

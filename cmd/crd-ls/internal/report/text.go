@@ -1,7 +1,7 @@
 package report
 
 import (
-	"bufio"
+	"bytes"
 	"fmt"
 	"strings"
 	"unicode"
@@ -26,7 +26,7 @@ func (s Style) paint(colour, text string) string {
 	return "\x1b[" + colour + "m" + text + "\x1b[0m"
 }
 
-func writeText(w *bufio.Writer, r *Result, style Style) error {
+func writeText(w *bytes.Buffer, r *Result, style Style) error {
 	for _, file := range r.Files {
 		var mapper *text.Mapper
 		for _, f := range style.listed(file) {
@@ -57,7 +57,7 @@ func position(file string, r text.Range) string {
 }
 
 // writeQuote shows the source line with carets under the range. Of a long line it shows the part around them.
-func (s Style) writeQuote(w *bufio.Writer, line string, f analysis.Finding) {
+func (s Style) writeQuote(w *bytes.Buffer, line string, f analysis.Finding) {
 	const before, width = 60, 140
 	r, runes := f.Range, []rune(line)
 	start, end := min(r.Start.Column, len(runes)), len(runes)
