@@ -10,6 +10,7 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -96,7 +97,7 @@ func (e *Editor) handle(_ context.Context, message *jsonrpc2.Request) (result an
 		close(e.updated)
 		e.updated = make(chan struct{})
 	}()
-	e.state.Received[message.Method()]++
+	e.state.Received[strings.Clone(message.Method())]++ // the name lies in a buffer that is used again
 	var params struct {
 		URI       uri.URI
 		Version   int32
