@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"bytes"
 	"context"
 	"io"
 
@@ -38,7 +39,8 @@ func (s tolerantStream) Read(ctx context.Context) (jsonrpc2.Message, int64, erro
 			s.ended()
 			return nil, size, err
 		}
-		if message, err := jsonrpc2.DecodeMessage(frame); err == nil {
+		// A message points into its frame, which the next read overwrites.
+		if message, err := jsonrpc2.DecodeMessage(bytes.Clone(frame)); err == nil {
 			return message, size, nil
 		}
 		if _, err := s.Write(ctx, jsonrpc2.NewResponse(jsonrpc2.ID{}, nil, jsonrpc2.ErrParse)); err != nil {
