@@ -21,8 +21,11 @@ type fixtureIndex struct {
 	patterns map[string][]string
 }
 
-// IsFixture reports whether a gator Suite, or a test of Chainsaw or Kyverno, names a file as its data.
+// IsFixture reports whether a gator Suite, or a test of Chainsaw, Kyverno or kuttl, has a file as its data.
 func (s *Snapshot) IsFixture(path string) bool {
+	if role.IsAssertionFile(filepath.Base(path)) {
+		return true
+	}
 	index := &s.disk.fixtures
 	index.once.Do(func() { index.fill(s.disk.sorted) })
 	return index.paths[path] || len(index.patterns) > 0 && slices.ContainsFunc(index.patterns[filepath.Dir(path)], func(pattern string) bool {

@@ -1,6 +1,7 @@
 package role
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -62,3 +63,8 @@ func isAssertion(value any) bool {
 	text, _ := value.(string)
 	return strings.HasPrefix(text, "(") || strings.HasPrefix(text, "~") || strings.Contains(text, "->")
 }
+
+var assertionFile = regexp.MustCompile(`^\d+-(?:assert|errors)(?:-.*)?\.ya?ml$`)
+
+// IsAssertionFile reports whether kuttl takes a file, by its name alone, for objects to compare with.
+func IsAssertionFile(name string) bool { return assertionFile.MatchString(name) }
