@@ -29,6 +29,8 @@ func Settled(kind *schema.Kind, template schema.Object) schema.Object {
 		inSchema := slices.Contains(u.at, any("openAPIV3Schema")) && keyword.Parent().Key() != "properties"
 		switch key := keyword.Key(); {
 		case u.onKey || key == "description" || key == "message":
+		case u.at.Equal(schema.Path{"spec", "scope"}): // no schema lists its values
+			settled = with(settled, u.at, "Namespaced").(schema.Object)
 		case inSchema && slices.Contains(limits, key):
 			settled = with(settled, keyword, absent{}).(schema.Object)
 		case inSchema && key == "rule":
