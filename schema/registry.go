@@ -48,10 +48,13 @@ func (c *Cluster) TemplateKinds() []string {
 	return names
 }
 
+// Owner returns the system that a kind of template belongs to, or nil.
+func (c *Cluster) Owner(template GroupKind) System { return c.templates[template] }
+
 // Outline returns the system that owns a template, and what it defines.
 // The system is nil if the object is no template.
 func (c *Cluster) Outline(object Object) (system System, outline Outline) {
-	if system = c.templates[GVKOf(object).GroupKind()]; system != nil {
+	if system = c.Owner(GVKOf(object).GroupKind()); system != nil {
 		// A template that breaks its system defines nothing; validating it reports that.
 		_ = Guard(func() { outline = system.Outline(object) })
 	}

@@ -96,11 +96,23 @@ func (w *Workspace) indexChunks(f *File, chunks []syntax.Chunk) []chunkIndex {
 }
 
 func (w *Workspace) indexChunk(f *File, source syntax.Source) chunkIndex {
+	outline, encoded := w.outlines.Load().recall(f, source, w.readChunk)
+	found := chunkIndex{damaged: outline.Damaged, nameless: outline.Nameless}
+	for i, t := range outline.Templates {
+		shared := w.templates.share(w.cluster, t, func() []byte { return encoded()[i] })
+		found.templates = append(found.templates, indexedTemplate{shared, t.Item, t.Loose})
+	}
+	return found
+}
+
+// readChunk parses a document. It returns each template as JSON too, which is
+// a tenth the size of the decoded object: most templates are never derived.
+func (w *Workspace) readChunk(f *File, source syntax.Source) (found chunkOutline, encoded [][]byte) {
 	document := role.Read(source, w.cluster)
 	if document == nil {
-		return chunkIndex{damaged: true}
+		return chunkOutline{Damaged: true}, nil
 	}
-	found := chunkIndex{damaged: document.Broken, nameless: document.Broken && w.saysTemplateKind(source.Text)}
+	found = chunkOutline{Damaged: document.Broken, Nameless: document.Broken && w.saysTemplateKind(source.Text)}
 	for _, item := range role.Items(document.Value) {
 		object, _ := item.Value.(schema.Object)
 		loose := f.Standing == Library && !role.IsManifest(object)
@@ -109,12 +121,14 @@ func (w *Workspace) indexChunk(f *File, source syntax.Source) chunkIndex {
 		}
 		system, outline := w.cluster.Outline(object)
 		if len(outline.Claims) > 0 {
-			found.templates = append(found.templates, indexedTemplate{w.templates.share(w.cluster, system, outline, object), item.Path, loose})
+			data, _ := json.Marshal(object) // it came from JSON
+			encoded = append(encoded, data)
+			found.Templates = append(found.Templates, templateOutline{outline, schema.GVKOf(object).GroupKind(), sha256.Sum256(data), item.Path, loose})
 		} else if system != nil || item.Value != nil && w.resemblesTemplate(schema.GVKOf(object)) {
-			found.damaged, found.nameless = true, found.nameless || system != nil
+			found.Damaged, found.Nameless = true, found.Nameless || system != nil
 		}
 	}
-	return found
+	return found, encoded
 }
 
 func (w *Workspace) saysTemplateKind(document string) bool {
@@ -131,14 +145,12 @@ type templatePool struct {
 	byContent sync.Map // [sha256.Size]byte → weak.Pointer[schema.Template]
 }
 
-func (p *templatePool) share(cluster *schema.Cluster, system schema.System, outline schema.Outline, object schema.Object) *schema.Template {
-	// JSON is a tenth the size of the decoded object, and most templates are never derived.
-	encoded, _ := json.Marshal(object) // it came from JSON
-	fresh := schema.NewTemplate(system, outline, func() (object schema.Object) {
-		_ = kubejson.Unmarshal(encoded, &object) // nil tells the registry of a failure
+func (p *templatePool) share(cluster *schema.Cluster, t templateOutline, encoded func() []byte) *schema.Template {
+	fresh := schema.NewTemplate(cluster.Owner(t.Kind), t.Outline, func() (object schema.Object) {
+		_ = kubejson.Unmarshal(encoded(), &object) // nil tells the registry of a failure
 		return role.Settled(cluster.Own(schema.GVKOf(object)), object)
 	})
-	key, pointer := sha256.Sum256(encoded), weak.Make(fresh)
+	key, pointer := t.Digest, weak.Make(fresh)
 	if held, loaded := p.byContent.LoadOrStore(key, pointer); loaded {
 		if shared := held.(weak.Pointer[schema.Template]).Value(); shared != nil {
 			return shared

@@ -92,6 +92,18 @@ func (s *Snapshot) Exists(path string) bool {
 	return known == true
 }
 
+// Steady reports whether [File.Text] has given only the texts that were hashed:
+// a large file is read again, and may have been written since the scan.
+func (s *Snapshot) Steady() bool {
+	return !slices.ContainsFunc(s.disk.sorted, func(f *File) bool {
+		if f.Err != nil || f.size <= keptSize {
+			return false
+		}
+		info, err := os.Stat(f.Path)
+		return err != nil || !f.unchanged(info)
+	})
+}
+
 // IsChartTemplate reports whether Helm renders a file before anything applies it.
 func (s *Snapshot) IsChartTemplate(path string) bool { return role.InChartTemplates(path, s.Exists) }
 

@@ -13,6 +13,7 @@ package workspace
 import (
 	"maps"
 	"sync"
+	"sync/atomic"
 
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace/config"
@@ -27,6 +28,7 @@ type Workspace struct {
 	libraries []string
 	cluster   *schema.Cluster
 	templates *templatePool
+	outlines  atomic.Pointer[Outlines]
 	// templateKinds are the words that a file with a template must contain.
 	templateKinds []string
 

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -11,10 +12,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/crd-ls/crd-ls/cmd/crd-ls/internal/baseline"
+	"github.com/crd-ls/crd-ls/cmd/crd-ls/internal/cache"
 	"github.com/crd-ls/crd-ls/cmd/crd-ls/internal/report"
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace/analysis"
 )
+
+// minCachedFiles keeps small workspaces, which are checked in a moment, out of the cache.
+const minCachedFiles = 100
 
 func newCheckCommand(flags *settingFlags) *cobra.Command {
 	command := &cobra.Command{
@@ -30,6 +35,7 @@ Exit status: 0 no error, 1 at least one error, 2 the check could not be done.`,
 	verbose := command.Flags().BoolP("verbose", "v", false, "list infos too, not only count them")
 	baselineFile := command.Flags().String("baseline", "", "leave out the findings that this `file` records")
 	writeBaseline := command.Flags().Bool("write-baseline", false, "record this run's errors and warnings in the --baseline file")
+	noCache := command.Flags().Bool("no-cache", false, "neither use nor keep the results of other runs")
 	command.RunE = func(command *cobra.Command, args []string) error {
 		style := report.Style{Verbose: *verbose, Colour: takesEscapes(command.OutOrStdout()) && os.Getenv("NO_COLOR") == ""}
 		if err := style.FailOn.UnmarshalText([]byte(*failOn)); err != nil {
@@ -39,7 +45,7 @@ Exit status: 0 no error, 1 at least one error, 2 the check could not be done.`,
 		if err != nil {
 			return err
 		}
-		result, err := check(command, flags, args)
+		result, err := check(command, flags, args, *noCache)
 		if err != nil {
 			return err
 		}
@@ -60,7 +66,7 @@ Exit status: 0 no error, 1 at least one error, 2 the check could not be done.`,
 }
 
 // check diagnoses the paths on a command line.
-func check(command *cobra.Command, flags *settingFlags, args []string) (*report.Result, error) {
+func check(command *cobra.Command, flags *settingFlags, args []string, noCache bool) (*report.Result, error) {
 	folder, err := os.Getwd()
 	if err != nil {
 		return nil, err
@@ -73,13 +79,27 @@ func check(command *cobra.Command, flags *settingFlags, args []string) (*report.
 	defer showProgress(command.ErrOrStderr(), "")
 	for _, t := range targets {
 		showProgress(command.ErrOrStderr(), "Checking in "+schema.Shorten(report.OneLine(filepath.Base(t.Root().Folder)), 50)+"...")
-		var analyzer analysis.Analyzer
-		for _, found := range analyzer.Check(command.Context(), t.Snapshot, t.named) {
+		for _, found := range t.check(command.Context(), noCache) {
 			result.Add(found, t.File(found.Path).Text)
 		}
 	}
 	result.Sort()
 	return result, command.Context().Err()
+}
+
+// check diagnoses a target, with the help of earlier runs where that pays.
+func (t target) check(ctx context.Context, noCache bool) []*analysis.Report {
+	var analyzer analysis.Analyzer
+	if noCache || len(t.Files()) < minCachedFiles {
+		return analyzer.Check(ctx, t.Snapshot, t.named)
+	}
+	entry := cache.Open(analysis.Subject(t.Snapshot))
+	analyzer.Load(t.Snapshot, entry.Read())
+	reports := analyzer.Check(ctx, t.Snapshot, t.named)
+	if saved := analyzer.Save(t.Snapshot); saved != nil {
+		_ = entry.Write(saved) // the next run is slower, and no less right
+	}
+	return reports
 }
 
 // openBaseline returns the baseline that the flags name, if any. One that is to be written starts empty.

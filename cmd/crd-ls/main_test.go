@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"testing"
 
+	"github.com/crd-ls/crd-ls/cmd/crd-ls/internal/cache"
 	"github.com/crd-ls/crd-ls/lsp/lsptest"
 )
 
@@ -15,6 +16,9 @@ const asCommand = "CRD_LS_TEST_AS_COMMAND"
 func TestMain(m *testing.M) {
 	if os.Getenv(asCommand) != "" {
 		main()
+	}
+	if err := os.Setenv(cache.FolderVariable, cache.Off); err != nil {
+		panic(err)
 	}
 	os.Exit(m.Run())
 }

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace"
@@ -23,9 +24,12 @@ type Analyzer struct {
 	// Vet, if set, is asked about the cluster that a settings file describes.
 	Vet func(schema.Options) error
 
-	mu      sync.Mutex
-	results map[string]*fileResult
-	builds  buildCache
+	mu       sync.Mutex
+	results  map[string]*fileResult
+	builds   buildCache
+	outlines *workspace.Outlines
+	// learned means that a result is newer than the last [Analyzer.Load].
+	learned atomic.Bool
 }
 
 // A fileResult is a report before the policy is applied, and what it was made from.
@@ -77,6 +81,7 @@ func (a *Analyzer) keep(path string, result *fileResult) {
 		a.results = map[string]*fileResult{}
 	}
 	a.results[path] = result
+	a.learned.Store(true)
 }
 
 // Prune forgets the files that a snapshot no longer has, and the documents of closed ones.

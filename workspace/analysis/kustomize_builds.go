@@ -68,6 +68,7 @@ func (a *Analyzer) build(ctx context.Context, s *workspace.Snapshot, overlays []
 			results[i] = kept.(*overlayResult)
 		} else if results[i] = run.build(ctx, overlays[i]); ctx.Err() == nil {
 			a.builds.overlays.Store(overlays[i], results[i])
+			a.learned.Store(true)
 		}
 	})
 	if ctx.Err() != nil {
@@ -75,7 +76,7 @@ func (a *Analyzer) build(ctx context.Context, s *workspace.Snapshot, overlays []
 	}
 	found, built := a.gather(ctx, s, overlays, results), map[string]bool{}
 	for _, result := range results {
-		for _, path := range result.built {
+		for _, path := range result.Built {
 			built[path] = true
 		}
 	}
@@ -87,7 +88,7 @@ func (a *Analyzer) build(ctx context.Context, s *workspace.Snapshot, overlays []
 	for path, findings := range found {
 		// The policy adds the mistakes in a file's silencing comments, which its own report has already.
 		found[path] = slices.DeleteFunc(withPolicy(s, &Report{Path: path, Findings: findings}, nil).Findings, func(f Finding) bool {
-			return a.repeats(ctx, s, builtFinding{Finding: f, path: path})
+			return a.repeats(ctx, s, builtFinding{Finding: f, Path: path})
 		})
 		if len(found[path]) == 0 {
 			delete(found, path)
@@ -108,20 +109,20 @@ func (a *Analyzer) gather(ctx context.Context, s *workspace.Snapshot, overlays [
 	var faults []builtFinding
 	users := map[identity][]string{}
 	for i, result := range results {
-		for _, f := range result.findings {
+		for _, f := range result.Findings {
 			if a.repeats(ctx, s, f) {
 				continue
 			}
-			if file := s.File(f.path); file == nil || file.Standing != workspace.Member {
-				if f.Severity != schema.Error || workspace.Within(s.Root().Folder, f.path) { // it is left out on purpose
+			if file := s.File(f.Path); file == nil || file.Standing != workspace.Member {
+				if f.Severity != schema.Error || workspace.Within(s.Root().Folder, f.Path) { // it is left out on purpose
 					continue
 				}
-				f.Message = fmt.Sprintf("%s:%d: %s", s.Relative(f.path), f.Range.Start.Line+1, f.Message)
-				f.path, f.Range, f.Related = overlays[i], text.Range{}, nil
+				f.Message = fmt.Sprintf("%s:%d: %s", s.Relative(f.Path), f.Range.Start.Line+1, f.Message)
+				f.Path, f.Range, f.Related = overlays[i], text.Range{}, nil
 				faults = append(faults, f)
 				continue
 			}
-			id, name := identity{Location{f.path, f.Range}, f.Code}, s.Relative(filepath.Dir(overlays[i]))
+			id, name := identity{Location{f.Path, f.Range}, f.Code}, s.Relative(filepath.Dir(overlays[i]))
 			// The message of a later overlay may differ by a prefix of a name; that of the same one is another fault.
 			if users[id] == nil || users[id][0] == name && !slices.ContainsFunc(faults, f.sameAs) {
 				faults = append(faults, f)
@@ -133,16 +134,16 @@ func (a *Analyzer) gather(ctx context.Context, s *workspace.Snapshot, overlays [
 	}
 	found := map[string][]Finding{}
 	for _, f := range faults {
-		if names := users[identity{Location{f.path, f.Range}, f.Code}]; f.inOverlay && len(names) > 0 {
+		if names := users[identity{Location{f.Path, f.Range}, f.Code}]; f.InOverlay && len(names) > 0 {
 			f.Message += inOverlays(names)
 		}
-		found[f.path] = append(found[f.path], f.Finding)
+		found[f.Path] = append(found[f.Path], f.Finding)
 	}
 	return found
 }
 
 func (f builtFinding) sameAs(other builtFinding) bool {
-	return f.path == other.path && f.Range == other.Range && f.Message == other.Message
+	return f.Path == other.Path && f.Range == other.Range && f.Message == other.Message
 }
 
 func inOverlays(names []string) string {
@@ -164,8 +165,8 @@ func (a *Analyzer) repeats(ctx context.Context, s *workspace.Snapshot, f builtFi
 			return own.Range == place.Range && own.Code == f.Code && f.Code != schema.CodeDuplicateKey
 		})
 	}
-	explained := slices.ContainsFunc(a.ownFindings(ctx, s, f.unreadable), func(own Finding) bool { return own.Severity == schema.Error })
-	return explained || at(Location{f.path, f.Range}) || at(f.base)
+	explained := slices.ContainsFunc(a.ownFindings(ctx, s, f.Unreadable), func(own Finding) bool { return own.Severity == schema.Error })
+	return explained || at(Location{f.Path, f.Range}) || at(f.Base)
 }
 
 func (a *Analyzer) ownFindings(ctx context.Context, s *workspace.Snapshot, path string) []Finding {
@@ -188,9 +189,10 @@ func (a *Analyzer) unconfirmed(ctx context.Context, s *workspace.Snapshot, f *wo
 			return nil
 		}
 		a.builds.unbuilt.Store(f.Path, result)
+		a.learned.Store(true)
 	}
 	for _, found := range result.Report.Findings {
-		if found.Severity == schema.Error && !a.repeats(ctx, s, builtFinding{Finding: found, path: f.Path}) {
+		if found.Severity == schema.Error && !a.repeats(ctx, s, builtFinding{Finding: found, Path: f.Path}) {
 			found.Severity, found.Object = schema.Warning, -1
 			found.Message += " (unless an overlay mends it; none could be built)"
 			findings = append(findings, found)

@@ -20,9 +20,11 @@ type buildFiles struct {
 
 // A stamp changes whenever what is at a path does. It is zero if nothing is there.
 type stamp struct {
-	hash           [sha256.Size]byte
-	size, modified int64
-	isDir          bool
+	Hash           [sha256.Size]byte
+	Size, Modified int64
+	IsDir, InChart bool
+	// Target is where a folder is, links followed.
+	Target string
 }
 
 func newBuildFiles(s *workspace.Snapshot) *buildFiles {
@@ -41,7 +43,7 @@ func (b *buildFiles) Resolve(path string) (resolved string, isDir bool, err erro
 	if relative, err := filepath.Rel(b.realRoot, resolved); err == nil && filepath.IsLocal(relative) {
 		resolved = filepath.Join(b.Root().Folder, relative)
 	}
-	return resolved, b.stamp(resolved).isDir, nil
+	return resolved, b.stamp(resolved).IsDir, nil
 }
 
 func (b *buildFiles) Read(path string) ([]byte, error) {
@@ -58,15 +60,16 @@ func (b *buildFiles) text(path string) (string, error) {
 
 func (b *buildFiles) stamp(path string) stamp {
 	if f := b.File(path); f != nil {
-		return stamp{hash: f.Hash, size: -1}
+		return stamp{Hash: f.Hash, Size: -1, InChart: b.IsChartTemplate(path)}
 	}
 	known, ok := b.stamps.Load(path)
 	if !ok {
 		var fresh stamp
 		if info, err := os.Stat(path); err == nil && info.IsDir() {
-			fresh.isDir = true
+			fresh.IsDir = true
+			fresh.Target, _ = filepath.EvalSymlinks(path) // if it has gone, so much the more of a change
 		} else if err == nil {
-			fresh.size, fresh.modified = info.Size(), info.ModTime().UnixNano()
+			fresh.Size, fresh.Modified = info.Size(), info.ModTime().UnixNano()
 		}
 		known, _ = b.stamps.LoadOrStore(path, fresh)
 	}

@@ -21,31 +21,31 @@ import (
 
 // An overlayResult is what the build of one overlay showed, and what it was made from.
 type overlayResult struct {
-	findings []builtFinding
-	// built are the files whose objects were judged.
-	built  []string
-	inputs map[string]stamp
-	reads  []schema.Reads
+	Findings []builtFinding
+	// Built are the files whose objects were judged.
+	Built  []string
+	Inputs map[string]stamp
+	Reads  []schema.Reads
 }
 
 // A builtFinding has a place in a source file.
 type builtFinding struct {
 	Finding
-	path string
-	// base is where the object's own file has the field, and unreadable the file that kustomize could not read.
-	base       Location
-	unreadable string
-	// inOverlay means that it is no fault of the file by itself.
-	inOverlay bool
+	Path string
+	// Base is where the object's own file has the field, and Unreadable the file that kustomize could not read.
+	Base       Location
+	Unreadable string
+	// InOverlay means that it is no fault of the file by itself.
+	InOverlay bool
 }
 
 func (r *overlayResult) holds(files *buildFiles) bool {
-	for path, then := range r.inputs {
+	for path, then := range r.Inputs {
 		if files.stamp(path) != then {
 			return false
 		}
 	}
-	return !slices.ContainsFunc(r.reads, func(reads schema.Reads) bool { return !reads.Hold(files.Registry()) })
+	return !slices.ContainsFunc(r.Reads, func(reads schema.Reads) bool { return !reads.Hold(files.Registry()) })
 }
 
 // A buildRun builds overlays of one snapshot.
@@ -68,9 +68,9 @@ func newBuildRun(s *workspace.Snapshot) *buildRun {
 
 func (run *buildRun) build(ctx context.Context, overlay string) *overlayResult {
 	built := run.session.Build(ctx, overlay)
-	result := &overlayResult{built: built.Built, inputs: map[string]stamp{}}
+	result := &overlayResult{Built: built.Built, Inputs: map[string]stamp{}}
 	for _, path := range built.Inputs {
-		result.inputs[path] = run.files.stamp(path)
+		result.Inputs[path] = run.files.stamp(path)
 	}
 	places := &placer{files: run.files, parsed: map[string]*parsedFile{}}
 	for _, fault := range built.Faults {
@@ -79,7 +79,7 @@ func (run *buildRun) build(ctx context.Context, overlay string) *overlayResult {
 			fault.Message = fmt.Sprintf("not built: %s is a template", filepath.Base(fault.Unreadable))
 		}
 		found := places.place(kustomize.Place{File: fault.File, Path: fault.Path}, schema.Lookup{}, fault.Problem)
-		result.findings = append(result.findings, builtFinding{Finding: found, path: fault.File, unreadable: fault.Unreadable, inOverlay: fault.InOverlay})
+		result.Findings = append(result.Findings, builtFinding{Finding: found, Path: fault.File, Unreadable: fault.Unreadable, InOverlay: fault.InOverlay})
 	}
 	for _, object := range built.Objects {
 		if ctx.Err() != nil {
@@ -87,20 +87,20 @@ func (run *buildRun) build(ctx context.Context, overlay string) *overlayResult {
 		}
 		v := run.judge(object)
 		if len(v.Reads.Kinds) > 0 {
-			result.reads = append(result.reads, v.Reads)
+			result.Reads = append(result.Reads, v.Reads)
 		}
 		for _, p := range v.problems {
 			// What could not be checked is said of the object's own file.
-			if p.Severity == schema.Info || len(result.findings) >= MaxFindings {
+			if p.Severity == schema.Info || len(result.Findings) >= MaxFindings {
 				continue
 			}
 			cause, base := object.Blame(p.Path)
-			found := builtFinding{Finding: places.place(cause, v.lookup, p), path: cause.File, inOverlay: true}
-			found.base = Location{base.File, places.place(base, v.lookup, p).Range}
+			found := builtFinding{Finding: places.place(cause, v.lookup, p), Path: cause.File, InOverlay: true}
+			found.Base = Location{base.File, places.place(base, v.lookup, p).Range}
 			if found.Field = p.Path.String(); base.File != cause.File {
-				found.Related = append(found.Related, Related{found.base, "it changes this object"})
+				found.Related = append(found.Related, Related{found.Base, "it changes this object"})
 			}
-			result.findings = append(result.findings, found)
+			result.Findings = append(result.Findings, found)
 		}
 	}
 	return result
