@@ -15,8 +15,10 @@ import (
 type Doc struct {
 	Name, Type           string
 	Required, Deprecated bool
-	Description          string
-	Facts                []Fact
+	// Declared means that the schema names the field; a key of a map is not.
+	Declared    bool
+	Description string
+	Facts       []Fact
 	// Source is where a template defines it, and SourceName that place for people.
 	Source     *Location
 	SourceName string
@@ -46,7 +48,9 @@ func describe(s *workspace.Snapshot, sc scope, path schema.Path) *Doc {
 	if field == nil {
 		return nil
 	}
-	doc := docOf(schema.Subject(path), field, root.At(path.Parent()).Requires(path.Key()))
+	parent := root.At(path.Parent())
+	doc := docOf(schema.Subject(path), field, parent.Requires(path.Key()))
+	doc.Declared = parent.Properties[path.Key()] != nil
 	if len(path) == 0 && sc.Kind != nil {
 		doc.Name, doc.Type, doc.Deprecated = sc.Kind.Kind, sc.GroupVersion().String(), sc.Deprecated
 		extent := "cluster"

@@ -66,7 +66,7 @@ func CursorAt(source Source, offset int) (c Cursor, ok bool) {
 	c, parsed := cursorIn(source.Text, offset)
 	if !parsed {
 		// Only mend what is broken elsewhere, or we would offer keys where none can stand.
-		line := text.Span{Start: text.LineStart(source.Text, offset), End: text.LineEnd(source.Text, offset)}
+		line := lineAt(source.Text, offset)
 		if rest := blanked(source.Text, line); Parse(Source{Text: rest}).Broken {
 			mended := mend(rest).Text
 			if c, parsed = cursorIn(mended[:line.Start]+source.Text[line.Start:line.End]+mended[line.End:], offset); !parsed {

@@ -28,10 +28,24 @@ func mend(s string) *Document {
 		if !d.Broken || d.Faults[0].Code != schema.CodeSyntax {
 			break
 		}
-		at := d.Faults[0].Span.Start
-		d = Parse(Source{Text: blanked(d.Text, text.Span{Start: text.LineStart(d.Text, at), End: text.LineEnd(d.Text, at)})})
+		d = Parse(Source{Text: blanked(d.Text, brokenLine(d.Text, d.Faults[0].Span.Start))})
 	}
 	return d
+}
+
+// brokenLine returns the line of a syntax error. A key without its colon is
+// only noticed at the next colon, so then it is the line before.
+func brokenLine(s string, offset int) text.Span {
+	line := lineAt(s, offset)
+	above := lineAt(s, len(strings.TrimRight(s[:line.Start], " \t\r\n")))
+	if line.Start > 0 && strings.HasPrefix(s[offset:], ":") && !strings.Contains(s[above.Start:above.End], ":") && above != line {
+		return above
+	}
+	return line
+}
+
+func lineAt(s string, offset int) text.Span {
+	return text.Span{Start: text.LineStart(s, offset), End: text.LineEnd(s, offset)}
 }
 
 func blanked(s string, span text.Span) string {
