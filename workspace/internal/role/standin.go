@@ -52,9 +52,12 @@ func (u unknown) filledIn() string {
 }
 
 // token stands for one placeholder. Digits fit the most: names, quantities, durations and versions.
-func (u unknown) token(i int) string {
+func (u unknown) token(i int) string { return strconv.Itoa(int(10_000_000 + u.hash(i)%90_000_000)) }
+
+// hash is the same for the same variable.
+func (u unknown) hash(i int) uint32 {
 	name, _, _ := strings.Cut(strings.Trim(u.text[u.marks[i][0]:u.marks[i][1]], "${}()<>~ "), ":=")
-	return strconv.Itoa(int(10_000_000 + crc32.ChecksumIEEE([]byte(name))%90_000_000))
+	return crc32.ChecksumIEEE([]byte(name))
 }
 
 // withStandIns returns a copy of an object in which each unknown value has its stand-in.

@@ -12,7 +12,7 @@ var toolGroups = []string{
 	// kustomize and kpt
 	"kustomize.config.k8s.io", "config.kubernetes.io", "kpt.dev", "fn.kpt.dev", "viaduct.ai",
 	// tests and their inputs
-	"test.gatekeeper.sh", "chainsaw.kyverno.io", "cli.kyverno.io", "kuttl.dev", "admission.k8s.io",
+	"test.gatekeeper.sh", "gator.gatekeeper.sh", "chainsaw.kyverno.io", "cli.kyverno.io", "kuttl.dev", "admission.k8s.io",
 	// Backstage
 	"backstage.io", "scaffolder.backstage.io",
 	// Carvel's command-line tools

@@ -136,6 +136,9 @@ func (t *trial) canSolve(p schema.Problem) bool {
 	if agreed, ok := t.agreeing(p); ok && !slices.ContainsFunc(t.check(agreed), same(p)) {
 		return true
 	}
+	if p.Code == schema.CodeDuplicateValue && !slices.ContainsFunc(t.check(t.numbersApart()), same(p)) {
+		return true
+	}
 	for _, u := range t.unknowns {
 		f := t.root.At(u.at)
 		if u.onKey || u.isProgram() || isOpaque(f, u.at, p) {
@@ -148,6 +151,17 @@ func (t *trial) canSolve(p schema.Problem) bool {
 		}
 	}
 	return false
+}
+
+// numbersApart gives each unknown number a value of its own, where their stand-ins are all alike.
+func (t *trial) numbersApart() schema.Object {
+	apart := t.object
+	for _, u := range t.unknowns {
+		if value, _ := u.at.Find(apart); !u.onKey && schema.TypeOf(value) == "integer" {
+			apart = with(apart, u.at, int64(30_000+u.hash(0)%2_000)).(schema.Object) // fits every sort of port
+		}
+	}
+	return apart
 }
 
 // isOpaque reports whether a value is data that no rule compares with a distant
