@@ -1,0 +1,80 @@
+//go:build linux
+
+package main
+
+import (
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+)
+
+func (b bench) crdLS(folder string, args ...string) *exec.Cmd {
+	command := exec.Command(b.path("bin", "crd-ls"), args...)
+	command.Dir = folder
+	return command
+}
+
+// kubeconform reads local schemas only: the built-in ones, and those of custom kinds in a folder.
+func (b bench) kubeconform(customSchemas string, args ...string) *exec.Cmd {
+	return exec.Command(b.path("bin", "kubeconform"), append([]string{
+		"-strict", "-summary",
+		"-schema-location", b.path("schemas", "{{.ResourceKind}}{{.KindSuffix}}.json"),
+		"-schema-location", filepath.Join(customSchemas, "{{.Group}}", "{{.ResourceKind}}_{{.ResourceAPIVersion}}.json"),
+	}, args...)...)
+}
+
+// expect stops a benchmark that would measure something else than it says.
+func expect(output, want string) {
+	if !strings.Contains(output, want) {
+		log.Panicf("want %q in the output, which ends in:\n%s", want, output[max(0, len(output)-2000):])
+	}
+}
+
+// clean is what a check says when it has passed every document.
+func clean(documents int) string {
+	return fmt.Sprintf("0 errors, 0 warnings; checked %d of %[1]d documents", documents)
+}
+
+func (b bench) measureCheck() {
+	const rounds = 9
+	workspace := b.path("workspace")
+	changed := manifestPath(workspace, customManifest)
+	original := read(changed)
+	defer write(changed, original)
+	var peer, cold, warm runs
+	for round := range rounds {
+		// It has no schemas for templates, so it is spared them.
+		expect(peer.run(b.kubeconform(b.path("schemas"), filepath.Join(workspace, "apps"))), fmt.Sprintf("Valid: %d,", manifests))
+		check(os.RemoveAll(b.path("cache")))
+		expect(cold.run(b.crdLS(workspace, "check")), clean(manifests+definitions))
+		write(changed, fmt.Sprintf("%s  typo%d: 1\n", original, round))
+		expect(warm.run(b.crdLS(workspace, "check")), fmt.Sprintf("typo%d", round))
+		write(changed, original)
+	}
+	speedRow("cold `check` of 10,000 files", peer.wall, cold.wall, 1)
+	boundRow("its peak memory", "MB", peer.memory.median(), cold.memory.median(), 2)
+	speedRow("`check` again after one file changed", peer.wall, warm.wall, 4)
+}
+
+func (b bench) measureScale() {
+	tenfold := b.once("tenfold", func(folder string) { generate(folder, 10*manifests) })
+	b.compareSizes("files", b.path("workspace"), tenfold)
+	bundle := func(documents int) string {
+		return b.once(fmt.Sprint("bundle", documents), func(folder string) { write(filepath.Join(folder, "all.yaml"), deployments(documents)) })
+	}
+	b.compareSizes("documents in a file", bundle(manifests/5), bundle(2*manifests))
+}
+
+func (b bench) compareSizes(what, smallFolder, largeFolder string) {
+	const rounds = 3
+	var small, large runs
+	for range rounds {
+		expect(small.run(b.crdLS(smallFolder, "check", "--no-cache")), "\n0 errors, 0 warnings")
+		expect(large.run(b.crdLS(largeFolder, "check", "--no-cache")), "\n0 errors, 0 warnings")
+	}
+	boundRow("ten times the "+what+" (peer: crd-ls on a tenth)", "ms", small.wall.median(), large.wall.median(), 12)
+	boundRow("its peak memory", "MB", small.memory.median(), large.memory.median(), 10)
+}

@@ -1,0 +1,113 @@
+//go:build linux
+
+// Command benchmark measures crd-ls beside kubeconform and yaml-language-server,
+// and prints the table of docs/performance.md. Run it from the repository:
+//
+//	go run ./cmd/crd-ls/internal/benchmark
+//
+// It needs Linux, for /proc, and npm. Everything that it makes or installs goes into one folder.
+package main
+
+import (
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+)
+
+const (
+	kubeconformModule = "github.com/yannh/kubeconform/cmd/kubeconform@v0.8.0"
+	serverPackage     = "yaml-language-server@2.0.0"
+	manifests         = 10_000
+)
+
+// A bench is the folder with the tools, the schemas and the workspaces.
+type bench string
+
+func (b bench) path(names ...string) string { return filepath.Join(string(b), filepath.Join(names...)) }
+
+func main() {
+	log.SetFlags(0)
+	folder := flag.String("folder", "", "keep tools and workspaces in this `folder`, and use those that are there")
+	parts := flag.String("parts", "check,editor,scale", "the parts of the table to measure")
+	repository := flag.String("overlays", "", "also measure the overlays in this `checkout`, such as one of kubeflow/manifests; needs kubectl")
+	flag.Parse()
+	if *folder == "" {
+		*folder = must(os.MkdirTemp("", "crd-ls-benchmark"))
+		defer func() { check(os.RemoveAll(*folder)) }()
+	}
+	b := bench(must(filepath.Abs(*folder)))
+	b.prepare()
+	fmt.Printf("%s, %d cores, %s, load %s\n\n", processor(), runtime.NumCPU(), runtime.Version(), strings.Fields(read("/proc/loadavg"))[0])
+	fmt.Println("| what | peer | crd-ls | ratio | target | met |\n| --- | --- | --- | --- | --- | --- |")
+	chosen := strings.Split(*parts, ",")
+	if slices.Contains(chosen, "check") {
+		b.measureCheck()
+	}
+	if *repository != "" {
+		b.measureOverlays(must(filepath.Abs(*repository)))
+	}
+	if slices.Contains(chosen, "editor") {
+		b.measureEditor()
+	}
+	if slices.Contains(chosen, "scale") {
+		b.measureScale()
+	}
+}
+
+// prepare builds crd-ls, and makes whatever else is missing.
+func (b bench) prepare() {
+	check(os.Setenv("CRD_LS_CACHE", b.path("cache")))
+	check(os.Setenv("GOBIN", b.path("bin")))
+	output("go", "build", "-o", b.path("bin", "crd-ls"), "github.com/crd-ls/crd-ls/cmd/crd-ls")
+	b.once("bin/kubeconform", func(string) { output("go", "install", kubeconformModule) })
+	b.once("npm", func(folder string) { output("npm", "install", "--ignore-scripts", "--prefix", folder, serverPackage) })
+	b.once("workspace", func(folder string) { generate(folder, manifests) })
+	b.once("schemas", func(folder string) {
+		writeBuiltInSchemas(folder)
+		output(b.path("bin", "crd-ls"), "crds", "--format", "jsonschema", "--output-dir", folder, b.path("workspace"))
+	})
+}
+
+// once makes a file or folder unless it is there, and returns its path.
+func (b bench) once(name string, create func(path string)) string {
+	if !exists(b.path(name)) {
+		log.Println("making", b.path(name))
+		create(b.path(name))
+	}
+	return b.path(name)
+}
+
+func output(program string, args ...string) string {
+	command := exec.Command(program, args...)
+	command.Stderr = os.Stderr
+	return strings.TrimSpace(string(must(command.Output())))
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+func read(path string) string { return string(must(os.ReadFile(path))) }
+
+func write(path, content string) {
+	check(os.MkdirAll(filepath.Dir(path), 0o755))
+	check(os.WriteFile(path, []byte(content), 0o644))
+}
+
+func check(err error) {
+	if err != nil {
+		log.Panic(err)
+	}
+}
+
+func must[T any](value T, err error) T {
+	check(err)
+	return value
+}
