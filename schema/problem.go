@@ -133,14 +133,3 @@ func Distinct(problems []Problem) []Problem {
 	}
 	return kept
 }
-
-// Guard runs linked code, and turns its panic into an error.
-func Guard(run func()) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("panic: %v", cause)
-		}
-	}()
-	run()
-	return nil
-}

@@ -104,13 +104,22 @@ func (t *Template) remember(d *Derivation) *Derivation {
 }
 
 func (r *Registry) derive(e *Entry) *Derivation {
-	view := r.View(e.Place)
-	view.defining = e.Claims
-	d := &Derivation{trusted: e.Imported}
-	if err := Guard(func() { d.fill(e, view) }); err != nil {
-		d.Definitions, d.Err = nil, fmt.Errorf("%s failed on it (%w)", e.System.Name(), err)
+	failed := func(err error) *Derivation {
+		return &Derivation{Err: fmt.Errorf("%s failed on it (%w)", e.System.Name(), err)}
 	}
-	d.reads = view.Reads()
+	d, err := Patiently(func() *Derivation {
+		view, d := r.View(e.Place), new(Derivation)
+		view.defining = e.Claims
+		if err := Guard(func() { d.fill(e, view) }); err != nil {
+			d = failed(err)
+		}
+		d.reads = view.Reads()
+		return d
+	})
+	if err != nil {
+		d = failed(err)
+	}
+	d.trusted = e.Imported
 	return d
 }
 
@@ -122,7 +131,7 @@ func (d *Derivation) fill(e *Entry, view *View) {
 	}
 	d.Definitions, d.Err = e.System.Derive(object, view)
 	for _, definition := range d.Definitions {
-		if d.trusted || definition.Faults == nil {
+		if e.Imported || definition.Faults == nil {
 			continue
 		}
 		for _, fault := range definition.Faults() {

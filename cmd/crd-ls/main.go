@@ -63,8 +63,7 @@ func newRootCommand() *cobra.Command {
 		SilenceErrors: true,
 	}
 	flags.register(root)
-	root.AddCommand(newCheckCommand(flags), newCRDsCommand(flags), newImportCommand(flags), newVersionCommand())
-	root.AddCommand(newServeCommand(flags), newExplainCommand(flags))
+	root.AddCommand(newCheckCommand(flags), newCRDsCommand(flags), newImportCommand(flags), newExplainCommand(flags), newServeCommand(flags), newVersionCommand())
 	serveByDefault(root, flags)
 	return root
 }

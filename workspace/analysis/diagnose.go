@@ -46,7 +46,7 @@ func diagnoseFile(ctx context.Context, s *workspace.Snapshot, f *workspace.File,
 	}
 	parallel.For(ctx, len(chunks), func(i int) {
 		if judged[i] = known[chunks[i].Source]; judged[i] == nil || !readsHold(s, judged[i].objects) {
-			judged[i] = judgeChunk(s, f.Path, situation, chunks[i].Source)
+			judged[i] = judgeSafely(s, f, situation, chunks[i].Source)
 		}
 	})
 	if ctx.Err() != nil {

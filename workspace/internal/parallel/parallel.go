@@ -10,6 +10,7 @@ import (
 
 // For calls do for each index below n, and starts no more once ctx has ended.
 // The workers live for the whole loop, which spares growing a stack for each index.
+// A panic comes out in the caller, as from a plain loop, where it can be recovered.
 func For(ctx context.Context, n int, do func(i int)) {
 	if n == 1 && ctx.Err() == nil {
 		do(0)
@@ -17,12 +18,21 @@ func For(ctx context.Context, n int, do func(i int)) {
 	}
 	var next atomic.Int64
 	var workers sync.WaitGroup
+	var failure atomic.Pointer[any]
 	for range min(n, runtime.GOMAXPROCS(0)) {
 		workers.Go(func() {
+			defer func() {
+				if cause := recover(); cause != nil {
+					failure.Store(&cause)
+				}
+			}()
 			for i := int(next.Add(1)) - 1; i < n && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
 				do(i)
 			}
 		})
 	}
 	workers.Wait()
+	if cause := failure.Load(); cause != nil {
+		panic(*cause)
+	}
 }

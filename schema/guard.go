@@ -1,0 +1,45 @@
+package schema
+
+import (
+	"fmt"
+	"time"
+)
+
+// Guard runs linked code, and turns its panic into an error.
+func Guard(run func()) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic: %v", cause)
+		}
+	}()
+	run()
+	return nil
+}
+
+// backstop is far beyond what any content within the limits is known to need.
+const backstop = 30 * time.Second
+
+// ErrTooSlow is the error of work that [Patiently] gave up on.
+var ErrTooSlow = fmt.Errorf("it took more than %v", backstop)
+
+// Patiently is [Guard] for work that might never end. Linked code cannot be
+// stopped, so the work is left behind: it must share nothing with its caller
+// but its result, and the caller should remember not to try again.
+func Patiently[T any](work func() T) (T, error) {
+	type outcome struct {
+		result T
+		err    error
+	}
+	done := make(chan outcome, 1)
+	go func() {
+		var o outcome
+		o.err = Guard(func() { o.result = work() })
+		done <- o
+	}()
+	select {
+	case o := <-done:
+		return o.result, o.err
+	case <-time.After(backstop):
+		return *new(T), ErrTooSlow
+	}
+}
