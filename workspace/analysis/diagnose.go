@@ -68,13 +68,14 @@ func diagnoseFile(ctx context.Context, s *workspace.Snapshot, f *workspace.File,
 func assemble(path, content string, chunks []syntax.Chunk, judged []*chunkResult) Report {
 	report := Report{Path: path}
 	var mapper *text.Mapper
+	var room findingRoom
 	line, counted := 0, 0
 	for i, chunk := range chunks {
 		if len(judged[i].findings) > 0 && mapper == nil {
 			mapper = text.NewMapper(content)
 		}
 		for _, found := range judged[i].findings {
-			if len(report.Findings) <= MaxFindings || found.Severity == schema.Error && len(report.Findings) < 100*MaxFindings {
+			if room.take(found.Severity) {
 				report.Findings = append(report.Findings, found.place(path, mapper, chunk.Start, len(report.Objects)))
 			}
 		}
@@ -86,6 +87,14 @@ func assemble(path, content string, chunks []syntax.Chunk, judged []*chunkResult
 	}
 	report.Findings = capped(report.Findings)
 	return report
+}
+
+// findingRoom counts findings by severity, to spare placing those that capped would drop.
+type findingRoom [schema.Ignore + 1]int
+
+func (r *findingRoom) take(severity schema.Severity) bool {
+	r[severity]++
+	return r[severity] <= MaxFindings+1
 }
 
 // capped keeps the gravest findings of a flood, and says that there are more.

@@ -42,8 +42,11 @@ func judgeChunk(s *workspace.Snapshot, path string, situation fileContext, sourc
 		return unrendered(source.Text)
 	}
 	result := &chunkResult{manifest: role.IsManifest(d.Value) || d.Broken && role.LooksLikeManifest(d.Text)}
+	var room findingRoom
 	for _, fault := range d.Faults {
-		result.findings = append(result.findings, findingOfFault(fault))
+		if room.take(fault.Severity) {
+			result.findings = append(result.findings, findingOfFault(fault))
+		}
 	}
 	if d.Broken {
 		result.objects = []Object{{Skipped: SkippedUnreadable}}
@@ -58,7 +61,10 @@ func judgeChunk(s *workspace.Snapshot, path string, situation fileContext, sourc
 		} else if v.forTool {
 			continue
 		}
-		for _, problem := range v.problems[:min(len(v.problems), MaxFindings+1)] {
+		for _, problem := range v.problems {
+			if !room.take(problem.Severity) {
+				continue
+			}
 			found := findingOfProblem(d, item, v.lookup, problem)
 			found.Object = len(result.objects)
 			result.findings = append(result.findings, found)
@@ -84,7 +90,6 @@ func judge(s *workspace.Snapshot, path string, situation fileContext, value any)
 	}
 	object := role.WithoutSOPS(value.(schema.Object)) // checkIdentity has seen to it
 	gvk := schema.GVKOf(object)
-	// The parser's strings are its own, so keeping them does not keep the text.
 	v := verdict{Object: Object{GVK: gvk, Name: schema.Get[string](object, "metadata", "name")}}
 	view := s.View(path)
 	v.lookup, v.problems = situation.validate(view, object)

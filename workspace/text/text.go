@@ -50,17 +50,21 @@ type Edit struct {
 type Mapper struct {
 	text   string
 	starts []int
+	// ascii makes columns equal offsets, which saves counting along a very long line.
+	ascii bool
 }
 
 // NewMapper indexes the lines of a text.
 func NewMapper(text string) *Mapper {
 	starts := make([]int, 1, strings.Count(text, "\n")+1)
+	var bits byte
 	for i := range len(text) {
+		bits |= text[i]
 		if c := text[i]; c == '\n' || c == '\r' && !strings.HasPrefix(text[i+1:], "\n") {
 			starts = append(starts, i+1)
 		}
 	}
-	return &Mapper{text, starts}
+	return &Mapper{text, starts, bits < utf8.RuneSelf}
 }
 
 // Line returns a line without its line break, or "" if there is no such line.
@@ -76,6 +80,9 @@ func (m *Mapper) Line(line int) string {
 func (m *Mapper) Position(offset int) Position {
 	offset = min(max(offset, 0), len(m.text))
 	p := Position{Line: sort.SearchInts(m.starts, offset+1) - 1}
+	if column := offset - m.starts[p.Line]; m.ascii {
+		return Position{p.Line, column, column}
+	}
 	for _, r := range m.text[m.starts[p.Line]:offset] {
 		p.Column++
 		p.UTF16 += utf16.RuneLen(r)

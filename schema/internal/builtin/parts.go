@@ -10,7 +10,12 @@ import (
 // the server would stop at the first. It asks twice: without the misfits, and
 // with them mended as well as can be guessed. What shows only once comes from them.
 func (v *validator) judgeInParts(object schema.Object) []schema.Problem {
+	// Each misfit is compared with each other problem, and no report shows this many.
+	const flood = 1000
 	misfits, without, mended := v.sift(object)
+	if len(misfits) > flood {
+		return misfits
+	}
 	ask := func(sifted schema.Object) []schema.Problem {
 		if typed, ok := v.decode(sifted); ok {
 			return guarded(func() []schema.Problem { return v.submit(object, typed) })
