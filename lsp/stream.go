@@ -29,7 +29,21 @@ type tolerantStream struct {
 }
 
 func newStream(connection io.ReadWriteCloser, ended func()) jsonrpc2.Stream {
-	return tolerantStream{jsonrpc2.NewStream(connection), ended}
+	return tolerantStream{jsonrpc2.NewStream(watchedOutput{connection, ended}), ended}
+}
+
+// A watchedOutput notices a client that no longer listens, even if its own output stays open.
+type watchedOutput struct {
+	io.ReadWriteCloser
+	ended func()
+}
+
+func (o watchedOutput) Write(data []byte) (int, error) {
+	n, err := o.ReadWriteCloser.Write(data)
+	if err != nil {
+		o.ended()
+	}
+	return n, err
 }
 
 func (s tolerantStream) Read(ctx context.Context) (jsonrpc2.Message, int64, error) {

@@ -2,8 +2,10 @@ package workspace
 
 import (
 	"crypto/sha256"
+	"errors"
 	"io"
 	"io/fs"
+	"os"
 	"strings"
 	"sync"
 	"time"
@@ -72,8 +74,15 @@ func (f *File) Text() (string, error) {
 	if f.Err != nil || f.Open || f.size <= keptSize {
 		return f.content, f.Err
 	}
-	return disk.Read(f.Path)
+	content, err := disk.Read(f.Path)
+	// What is learnt from a text is kept under its hash, so it must be the text that was hashed.
+	if info, statErr := os.Stat(f.Path); err == nil && (statErr != nil || !f.unchanged(info)) {
+		return "", errChanged
+	}
+	return content, err
 }
+
+var errChanged = errors.New("the file changed while it was being checked")
 
 func (f *File) setContent(content string, templateKinds []string) {
 	hash := sha256.New()

@@ -30,7 +30,8 @@ func (w *Workspace) Watch(ctx context.Context, changed func()) {
 	w.watcher = watcher
 	w.scanning.Unlock()
 	rescan := func(touched []string) {
-		if w.Scan(ctx, touched...) {
+		// The settings count even if git ignores their file, and so no scan sees it.
+		if w.Scan(ctx, touched...) || slices.Contains(touched, filepath.Join(w.root.Folder, config.FileName)) {
 			changed()
 		}
 	}

@@ -51,7 +51,9 @@ func (w *Watcher) Add(folder string) {
 // Run calls changed, with the files known to be touched, whenever anything may
 // have changed. It returns when ctx ends.
 func (w *Watcher) Run(ctx context.Context, changed func(touched []string)) {
+	lost := make(chan struct{}, 1)
 	if w.events.Events != nil {
+		go w.drainErrors(lost)
 		defer func() { _ = w.events.Close() }() // nothing is left to watch
 	}
 	var touched []string
@@ -71,12 +73,35 @@ func (w *Watcher) Run(ctx context.Context, changed func(touched []string)) {
 			if !matters(event) {
 				continue
 			}
+			if event.Has(fsnotify.Rename) {
+				w.forget(event.Name)
+			}
 			touched = append(touched, event.Name)
-		case <-w.events.Errors: // events were lost
+		case <-lost:
 		case <-poll:
 		}
 		if due == nil {
 			due = time.After(settleTime)
+		}
+	}
+}
+
+// drainErrors signals that events may be lost. It runs by itself, as fsnotify
+// may hold the lock that [Watcher.Add] needs until its error is taken.
+func (w *Watcher) drainErrors(lost chan<- struct{}) {
+	for range w.events.Errors {
+		select {
+		case lost <- struct{}{}:
+		default:
+		}
+	}
+}
+
+// forget drops the watches in a folder that has moved, which would go on under their old names.
+func (w *Watcher) forget(moved string) {
+	for _, folder := range w.events.WatchList() {
+		if _, inside := Names(moved, folder); inside {
+			_ = w.events.Remove(folder) // it may be gone already
 		}
 	}
 }

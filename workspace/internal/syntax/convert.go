@@ -90,10 +90,12 @@ func keyName(key *yaml.Node) string {
 	case int64:
 		return strconv.FormatInt(value, 10)
 	case float64:
-		return strconv.FormatFloat(value, 'g', -1, 32)
+		return infinities.Replace(strconv.FormatFloat(value, 'g', -1, 32))
 	}
 	return key.Value
 }
+
+var infinities = strings.NewReplacer("+Inf", ".inf", "-Inf", "-.inf")
 
 var yamlFloat = regexp.MustCompile(`^[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?$`)
 

@@ -177,5 +177,6 @@ func (c Cursor) SpanOf(r schema.Range) text.Span {
 	if end := r.End + len(marker); r.End > c.Offset {
 		span.End = max(c.document.Inside(c.node, schema.Range{Start: end - 1, End: end}).End-c.added, c.at)
 	}
+	span.End = min(span.End, c.Token.End) // Text may end in brackets that only the repair has closed
 	return span
 }

@@ -55,6 +55,8 @@ func Parse(source Source) *Document {
 	switch source.format {
 	case formatBadSeparator:
 		d.refuse(syntaxFault(restOfLine(d.Text, 0), "a document separator must be --- alone on its line, or with a comment"))
+	case formatBadJSON:
+		d.refuse(jsonFault(d.Text))
 	case formatJSON:
 		d.parseJSON()
 	default:
@@ -67,6 +69,7 @@ func Parse(source Source) *Document {
 
 func (d *Document) refuse(fault Fault) {
 	d.Value, d.Broken, d.Faults = nil, true, []Fault{fault}
+	d.parsed = nil // its aliases may be beyond the limits, and no question may follow them
 }
 
 func (d *Document) warn(span text.Span, code schema.Code, format string, args ...any) {
@@ -92,8 +95,9 @@ func (d *Document) parseYAML() {
 	if err := decoder.Decode(&top); errors.Is(err, io.EOF) {
 		return
 	} else if err != nil {
-		// The two parsers differ in corners, and kubectl's has the last word.
-		if strings.Contains(d.Text, "&") || d.askKubectl() != nil {
+		// The two parsers differ in corners, and kubectl's has the last word,
+		// unless there may be aliases, which cannot be measured without a tree.
+		if strings.Contains(d.Text, "&") && strings.Contains(d.Text, "*") || d.askKubectl() != nil {
 			d.refuse(d.locateSyntaxError(err))
 		}
 		return

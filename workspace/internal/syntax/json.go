@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"encoding/json"
+	"errors"
 	"strings"
 
 	kubejson "k8s.io/apimachinery/pkg/util/json"
@@ -21,6 +22,16 @@ func (d *Document) parseJSON() {
 	if err := kubejson.Unmarshal([]byte(d.Text), &d.Value); err != nil {
 		d.refuse(syntaxFault(restOfLine(d.Text, root.Span.Start), err.Error()))
 	}
+}
+
+// jsonFault says where a text stops being JSON.
+func jsonFault(s string) Fault {
+	at := len(s)
+	if failure, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(s), new(json.RawMessage))); ok {
+		at = int(failure.Offset)
+	}
+	at = len(strings.TrimRight(s[:min(at, len(s))], " \t\r\n"))
+	return syntaxFault(restOfLine(s, text.LineStart(s, at)), "this is not valid JSON, and after two JSON values kubectl reads nothing else")
 }
 
 // A jsonReader finds the spans in valid JSON.

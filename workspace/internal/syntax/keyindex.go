@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"hash/maphash"
+	"slices"
 
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace/text"
@@ -33,7 +34,7 @@ func (x *KeyIndex) add(parent uint64, n *Node) {
 		x.add(child, item)
 	}
 	for _, entry := range n.Entries {
-		for _, merged := range entry.Merged {
+		for _, merged := range slices.Backward(entry.Merged) {
 			x.add(parent, merged)
 		}
 		if entry.Merged == nil {

@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -73,10 +74,15 @@ func skipBlanks(s string, offset int) int {
 	return len(s)
 }
 
+var anchor = regexp.MustCompile(`^&[\w-]*`)
+
 // skipProperties passes over the anchor and tag that a node may start with.
 func skipProperties(s string, offset int) int {
 	for offset < len(s) && (s[offset] == '&' || s[offset] == '!') {
 		length := strings.IndexFunc(s[offset:], isBlank)
+		if s[offset] == '&' {
+			length = len(anchor.FindString(s[offset:]))
+		}
 		if length < 0 {
 			return len(s)
 		}

@@ -29,6 +29,8 @@ const (
 	formatJSON
 	// formatBadSeparator is a line that starts with --- and goes on.
 	formatBadSeparator
+	// formatBadJSON is what follows several JSON values and is not one.
+	formatBadJSON
 )
 
 // Split cuts a file into documents where kubectl does. There is always at least one.
@@ -37,6 +39,9 @@ func Split(file string) []Chunk {
 	chunks, start := splitJSON(file, start)
 	if len(chunks) > 0 && strings.TrimSpace(file[start:]) == "" {
 		return chunks
+	}
+	if len(chunks) > 1 {
+		return append(chunks, Chunk{start, Source{file[start:], formatBadJSON}})
 	}
 	for line := start; ; {
 		if !strings.HasPrefix(file[line:], "---") {
@@ -60,8 +65,8 @@ func Split(file string) []Chunk {
 	}
 }
 
-// splitJSON takes the JSON values that a file opens with. kubectl reads the
-// rest, from the first value that is not JSON, as YAML.
+// splitJSON takes the JSON values that a file opens with. Unless there are
+// several, kubectl reads the rest as YAML.
 func splitJSON(file string, start int) (chunks []Chunk, rest int) {
 	if !strings.HasPrefix(strings.TrimLeft(file[start:], " \t\r\n"), "{") {
 		return nil, start

@@ -1,0 +1,125 @@
+package lsp_test
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/crd-ls/crd-ls/lsp/lsptest"
+	"github.com/crd-ls/crd-ls/schema/schematest"
+)
+
+func TestUnsavedTemplateChangesOpenAndClosedInstances(t *testing.T) {
+	f := open(t, files{"mould.yaml": numeric, "closed.yaml": number, "open.yaml": number})
+	f.Open(f.path("open.yaml"), number)
+	f.Open(f.path("mould.yaml"), numeric)
+	f.expect()
+	f.SetText(f.path("mould.yaml"), textual)
+	f.expect("closed.yaml:5 wrong-type", "open.yaml:5 wrong-type")
+	f.SetText(f.path("mould.yaml"), numeric)
+	f.expect()
+	f.SetText(f.path("mould.yaml"), textual)
+	f.expect("closed.yaml:5 wrong-type", "open.yaml:5 wrong-type")
+	f.Close(f.path("mould.yaml"))
+	f.await()
+}
+
+func TestHalfTypedTemplateKeepsItsLastGoodSchema(t *testing.T) {
+	for name, halfTyped := range map[string]string{
+		"schema": schematest.Mould("Box", "str"),
+		"syntax": schematest.Mould("Box", "[string"),
+		"name":   schematest.Mould("", "string"),
+		"kind":   strings.Replace(textual, "kind: Mould", "kind: Mou", 1),
+	} {
+		for _, end := range []string{"saved", "closed"} {
+			t.Run(name+" until "+end, func(t *testing.T) {
+				f := open(t, files{"mould.yaml": numeric, "box.yaml": number})
+				mould, box := f.path("mould.yaml"), f.path("box.yaml")
+				f.Open(mould, textual)
+				f.expect("box.yaml:5 wrong-type")
+				f.SetText(mould, halfTyped)
+				if len(f.Settle().Diagnostics[box]) != 1 {
+					t.Fatal("the instance lost its error")
+				}
+				if end == "saved" {
+					f.save("mould.yaml", halfTyped)
+				} else {
+					f.Close(mould)
+				}
+				f.Await("the instance to lose its error", func(s lsptest.State) bool { return len(s.Diagnostics[box]) == 0 })
+			})
+		}
+	}
+}
+
+func TestDiskIsFollowedWithoutFileEvents(t *testing.T) {
+	f := open(t, files{"box.yaml": word})
+	f.write("api/v1/mould.yaml", numeric)
+	f.await("box.yaml:5 wrong-type")
+	f.must(os.Rename(f.path("box.yaml"), f.path("api/BOX.YML")))
+	f.await("api/BOX.YML:5 wrong-type")
+	f.must(os.Rename(f.path("api"), f.path("moved")))
+	f.await("moved/BOX.YML:5 wrong-type")
+	f.write("moved/v1/new/box.yaml", word)
+	f.await("moved/BOX.YML:5 wrong-type", "moved/v1/new/box.yaml:5 wrong-type")
+	f.write(".gitignore", "new/\n")
+	f.await("moved/BOX.YML:5 wrong-type")
+	f.must(os.RemoveAll(f.path("moved/v1")))
+	f.await()
+}
+
+func TestSwitchOfBranch(t *testing.T) {
+	const count = 2000
+	name := func(folder string, i int) string { return fmt.Sprintf("%s/%d/%d.yaml", folder, i%40, i) }
+	content := files{"mould.yaml": numeric, "old/wrong.yaml": word}
+	for i := range count / 2 {
+		content[name("old", i)], content[name("both", i)] = number, number
+	}
+	f := open(t, content)
+	f.expect("old/wrong.yaml:5 wrong-type")
+	f.must(os.RemoveAll(f.path("old")))
+	f.write("mould.yaml", textual)
+	for i := range count / 2 {
+		f.write(name("new", i), word)
+		f.write(name("both", i), word)
+	}
+	f.write("new/wrong.yaml", number)
+	f.await("new/wrong.yaml:5 wrong-type")
+}
+
+func TestBurstOfEditsAppliesInOrder(t *testing.T) {
+	f := open(t, files{"mould.yaml": numeric})
+	box := f.path("box.yaml")
+	f.Open(box, strings.Replace(number, "spec:\n  size: 1", "spec: {😀: 1, size: 1}", 1))
+	const typed, keyEnd = 300, uint32(len("spec: {") + 2) // the emoji is two UTF-16 units
+	for i := range uint32(typed) {
+		f.Edit(box, between(3, keyEnd+2*i, keyEnd+2*i), "😀")
+	}
+	value := keyEnd + 2*typed + uint32(len(": 1, size: "))
+	f.Edit(box, between(3, value, value+1), "big")
+	f.expect("box.yaml:4 unknown-field", "box.yaml:4 wrong-type")
+	if got, want := f.Settle().Diagnostics[box][1].Range, between(3, value, value+3); got != want {
+		t.Errorf("the error is at %v, want %v", got, want)
+	}
+}
+
+func TestEditValidatesOnlyItsDocument(t *testing.T) {
+	var documents []string
+	for i := range 500 {
+		documents = append(documents, schematest.Thing("Box", fmt.Sprint(i)))
+	}
+	f := open(t, files{"mould.yaml": numeric, "closed.yaml": number})
+	f.Open(f.path("large.yaml"), strings.Join(documents, "---\n"))
+	f.expect()
+	validated, outlined := f.system.Validated.Load(), f.system.Outlined.Load()
+	f.Edit(f.path("large.yaml"), between(10, 8, 9), "big\n\n")
+	f.expect("large.yaml:11 wrong-type")
+	// The workers for open and for closed files may both get to it.
+	if n := f.system.Validated.Load() - validated; n < 1 || n > 2 {
+		t.Errorf("%d documents were validated for an edit to one", n)
+	}
+	if f.system.Outlined.Load() != outlined || f.system.Derived.Load() != 1 {
+		t.Error("the template was read again for an edit to an instance")
+	}
+}

@@ -1,0 +1,99 @@
+package lsp_test
+
+import (
+	"os"
+	"testing"
+
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
+
+	"github.com/crd-ls/crd-ls/lsp"
+	"github.com/crd-ls/crd-ls/lsp/lsptest"
+)
+
+func TestSettingsFileIsLive(t *testing.T) {
+	for name, ignored := range map[string]string{"tracked": "", "ignored by git": ".crd-ls.yaml"} {
+		t.Run(name, func(t *testing.T) {
+			f := open(t, files{"box.yaml": number, ".gitignore": ignored})
+			f.expect()
+			f.write(".crd-ls.yaml", "unknownKinds: error\n")
+			f.await("box.yaml:2 unknown-kind")
+			f.must(os.Remove(f.path(".crd-ls.yaml")))
+			f.await()
+		})
+	}
+}
+
+func TestEditorSettingsAreLive(t *testing.T) {
+	f := open(t, files{"mould.yaml": numeric, "closed.yaml": word})
+	f.Open(f.path("open.yaml"), word)
+	f.expect("closed.yaml:5 wrong-type", "open.yaml:5 wrong-type")
+	f.configure(map[string]any{"diagnosticsScope": "open", "path": "the client's own", "exclude": nil})
+	f.await("open.yaml:5 wrong-type")
+	f.configure(map[string]any{"diagnosticsScope": "everything"})
+	f.await("closed.yaml:5 wrong-type", "open.yaml:5 wrong-type")
+	f.awaitMessage("diagnosticsScope must be one of")
+}
+
+func TestAnotherVersionRestartsTheServer(t *testing.T) {
+	f := open(t, files{"mould.yaml": numeric})
+	f.configure(map[string]any{"kubernetesVersion": "1.33"})
+	f.Await("a restart", func(s lsptest.State) bool { return s.Received["crd-ls/restart"] > 0 })
+	f.Open(f.path("box.yaml"), word)
+	f.await("box.yaml:5 wrong-type")
+}
+
+func TestClientThatCannotRestartIsTold(t *testing.T) {
+	f := serve(t, nil, lsp.Options{}).connect()
+	f.Initialize(`{}`, f.root)
+	f.Settle()
+	f.Notify("workspace/didChangeConfiguration", map[string]any{"settings": map[string]any{"crd-ls": map[string]any{"kubernetesVersion": "1.33"}}})
+	f.awaitMessage("restart")
+}
+
+func TestFoldersAreWorkspacesOfTheirOwn(t *testing.T) {
+	f := serve(t, files{
+		"a/mould.yaml": numeric, "a/box.yaml": word, "b/mould.yaml": textual, "b/box.yaml": number, "c/box.yaml": word, "c/.crd-ls.yaml": "unknownKinds: error",
+	}, lsp.Options{}).connect()
+	f.Initialize(lsptest.Capabilities, f.path("a"), f.path("b"))
+	f.await("a/box.yaml:5 wrong-type", "b/box.yaml:5 wrong-type")
+	folder := func(name string) []protocol.WorkspaceFolder {
+		return []protocol.WorkspaceFolder{{URI: uri.File(f.path(name)), Name: name}}
+	}
+	f.Notify("workspace/didChangeWorkspaceFolders", map[string]any{"event": map[string]any{"removed": folder("a"), "added": folder("c")}})
+	f.await("b/box.yaml:5 wrong-type", "c/box.yaml:2 unknown-kind")
+}
+
+func TestLoneFileSeesOnlyTheFilesBesideIt(t *testing.T) {
+	f := serve(t, files{"mould.yaml": numeric, "below/box.yaml": word}, lsp.Options{}).connect()
+	f.Initialize(lsptest.Capabilities)
+	f.Open(f.path("box.yaml"), word)
+	f.expect("box.yaml:5 wrong-type")
+	f.Close(f.path("box.yaml"))
+	f.await()
+}
+
+func TestUntitledBuffer(t *testing.T) {
+	for name, text := range map[string]string{"in a folder": word, "in none": word + "---\n" + numeric} {
+		t.Run(name, func(t *testing.T) {
+			f := serve(t, files{"mould.yaml": numeric}, lsp.Options{}).connect()
+			if text == word {
+				f.Initialize(lsptest.Capabilities, f.root)
+			} else {
+				f.Initialize(lsptest.Capabilities)
+			}
+			const address uri.URI = "untitled:Untitled-1"
+			f.Notify("textDocument/didOpen", protocol.DidOpenTextDocumentParams{TextDocument: protocol.TextDocumentItem{URI: address, Text: text}})
+			f.await(address.FsPath() + ":5 wrong-type")
+			f.Notify("textDocument/didClose", map[string]any{"textDocument": map[string]any{"uri": address}})
+			f.await()
+		})
+	}
+}
+
+func TestIndexingShowsProgress(t *testing.T) {
+	f := open(t, files{"mould.yaml": numeric})
+	f.Await("progress to begin and end", func(s lsptest.State) bool {
+		return s.Received["window/workDoneProgress/create"] == 1 && s.Received["$/progress"] == 2
+	})
+}

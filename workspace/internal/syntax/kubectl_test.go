@@ -1,0 +1,116 @@
+package syntax
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"regexp"
+	"strings"
+	"testing"
+
+	kubejson "k8s.io/apimachinery/pkg/util/json"
+	kubeyaml "k8s.io/apimachinery/pkg/util/yaml"
+
+	"github.com/crd-ls/crd-ls/schema"
+	"github.com/crd-ls/crd-ls/workspace/text"
+)
+
+// A reading lists a file's values, with their Go types, up to its first refused document.
+type reading []string
+
+const refused = "refused"
+
+func (r reading) with(value any) reading {
+	if value == nil {
+		return r
+	}
+	return append(r, typed(value))
+}
+
+func typed(value any) string {
+	var parts []string
+	switch value := value.(type) {
+	case map[string]any:
+		for _, key := range schema.SortedKeys(value) {
+			parts = append(parts, fmt.Sprintf("%q: %s", key, typed(value[key])))
+		}
+	case []any:
+		for _, item := range value {
+			parts = append(parts, typed(item))
+		}
+	default:
+		return fmt.Sprintf("%T(%#[1]v)", value)
+	}
+	return fmt.Sprintf("%T%s", value, parts)
+}
+
+func kubectlReading(file string) (r reading) {
+	decoder := kubeyaml.NewYAMLOrJSONDecoder(strings.NewReader(strings.TrimPrefix(file, text.BOM)), 4096)
+	for {
+		var raw json.RawMessage
+		var value any
+		err := decoder.Decode(&raw)
+		if errors.Is(err, io.EOF) {
+			return r
+		}
+		if err != nil || len(raw) > 0 && kubejson.Unmarshal(raw, &value) != nil {
+			return append(r, refused)
+		}
+		r = r.with(value)
+	}
+}
+
+func ourReading(file string) (r reading, limited bool) {
+	for _, chunk := range Split(file) {
+		d := Parse(chunk.Source)
+		if d.Broken {
+			return append(r, refused), d.Faults[0].Code == schema.CodeLimitExceeded
+		}
+		r = r.with(d.Value)
+	}
+	return r, false
+}
+
+// accidents match the slips of kubectl's stream reader that we do not copy.
+var accidents = regexp.MustCompile(strings.Join([]string{
+	`\r\r\n`,                        // it drops one of these two line breaks
+	`(?m)^\x{FEFF}?---[ \t]*[^\s#]`, // see TestSplit; it also loses the document above a bad separator
+	`(?m)^\x{FEFF}?---(#|.*[^ -~\n].|.*[^ -~\r\n])`,              // it hands a separator to the parser if no document is above it
+	`(?s)^[\s\x{FEFF}]*\{.*\}\s*\S.{0,2}$|^.{0,6}$`,              // it wants four more bytes after a JSON value
+	`(?s)^[\s\x{FEFF}]*\{.*\}[ \t\r]*([^\x00-\x7F]|[\v\f\t\r].)`, // and skips any white space there
+	`(?s)^[\s\x{FEFF}]*\{.*\} +\S`,
+}, "|"))
+
+func checkReading(t *testing.T, file string) {
+	t.Helper()
+	ours, limited := ourReading(file)
+	if limited || accidents.MatchString(file) {
+		return
+	}
+	// Of two keys that only become equal in JSON, such as 1 and "1", kubectl keeps one at random.
+	var theirs reading
+	for range 200 {
+		if theirs = kubectlReading(file); fmt.Sprint(theirs) == fmt.Sprint(ours) {
+			return
+		}
+		ours, _ = ourReading(file)
+	}
+	t.Errorf("%q\n     we read %s\nkubectl reads %s", file, ours, theirs)
+}
+
+func TestReadingEqualsKubectls(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 1))
+	for range 5000 {
+		checkReading(t, randomFile(r))
+	}
+}
+
+func FuzzReading(f *testing.F) {
+	for _, sample := range append(samples, strings.Join(scalars, "\n---\n")) {
+		f.Add([]byte(sample))
+	}
+	f.Add([]byte("{0}}&000!000"))
+	f.Fuzz(func(t *testing.T, data []byte) { checkReading(t, text.Decode(data)) })
+}
