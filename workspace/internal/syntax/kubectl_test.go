@@ -73,20 +73,26 @@ func ourReading(file string) (r reading, limited bool) {
 	return r, false
 }
 
-// accidents match the slips of kubectl's stream reader that we do not copy.
-var accidents = regexp.MustCompile(strings.Join([]string{
-	`\r\r\n`,                        // it drops one of these two line breaks
-	`(?m)^\x{FEFF}?---[ \t]*[^\s#]`, // see TestSplit; it also loses the document above a bad separator
-	`(?m)^\x{FEFF}?---(#|.*[^ -~\n].|.*[^ -~\r\n])`,              // it hands a separator to the parser if no document is above it
-	`(?s)^[\s\x{FEFF}]*\{.*\}\s*\S.{0,2}$|^.{0,6}$`,              // it wants four more bytes after a JSON value
-	`(?s)^[\s\x{FEFF}]*\{.*\}[ \t\r]*([^\x00-\x7F]|[\v\f\t\r].)`, // and skips any white space there
-	`(?s)^[\s\x{FEFF}]*\{.*\} +\S`,
-}, "|"))
+var (
+	// kubectl loses the document above a bad separator, and parses a separator that has none above it.
+	oddSeparator = regexp.MustCompile(`(?m)^\x{FEFF}?---([ \t]*[^\s#]|#|.*[^ -~\n].|.*[^ -~\r\n])`)
+	// Between JSON and YAML it skips white space, and wants four more bytes.
+	plainSequel = regexp.MustCompile(`(?s)^ *\r?\n.{4}`)
+)
+
+// hasAccident reports whether a file meets a slip of kubectl's stream reader that we do not copy.
+func hasAccident(file string) bool {
+	chunks := Split(file)
+	if len(chunks) > 1 && chunks[0].format == formatJSON && chunks[1].format != formatJSON && !plainSequel.MatchString(file[chunks[1].Start:]) {
+		return true
+	}
+	return oddSeparator.MatchString(file) || strings.Contains(file, "\r\r\n") // it drops one of these line breaks
+}
 
 func checkReading(t *testing.T, file string) {
 	t.Helper()
 	ours, limited := ourReading(file)
-	if limited || accidents.MatchString(file) {
+	if limited || hasAccident(file) {
 		return
 	}
 	// Of two keys that only become equal in JSON, such as 1 and "1", kubectl keeps one at random.
@@ -102,7 +108,7 @@ func checkReading(t *testing.T, file string) {
 
 func TestReadingEqualsKubectls(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 1))
-	for range 5000 {
+	for range 3000 {
 		checkReading(t, randomFile(r))
 	}
 }

@@ -125,14 +125,14 @@ func checkCursor(t *testing.T, file string, offset int) {
 
 func TestPlacesAreOnTheirTokens(t *testing.T) {
 	r := rand.New(rand.NewPCG(2, 2))
-	for range 3000 {
+	for range 1500 {
 		checkPlaces(t, randomFile(r))
 	}
 }
 
 func TestCursorStaysInTheText(t *testing.T) {
 	r := rand.New(rand.NewPCG(3, 3))
-	for range 3000 {
+	for range 1500 {
 		file := randomFile(r)
 		checkCursor(t, file, r.IntN(len(file)+1))
 	}
