@@ -67,7 +67,14 @@ func (a *Analyzer) Diagnose(ctx context.Context, s *workspace.Snapshot, f *works
 // DiagnoseAll returns the reports on files, in their order. It is nil if ctx ends first.
 func (a *Analyzer) DiagnoseAll(ctx context.Context, s *workspace.Snapshot, files []*workspace.File) []*Report {
 	reports := make([]*Report, len(files))
-	parallel.For(ctx, len(files), func(i int) { reports[i] = a.Diagnose(ctx, s, files[i]) })
+	// Templates go first: the slowest files must not be the last, and instances would queue for a template's verdict.
+	for _, templates := range []bool{true, false} {
+		parallel.For(ctx, len(files), func(i int) {
+			if (len(s.Templates(files[i])) > 0) == templates {
+				reports[i] = a.Diagnose(ctx, s, files[i])
+			}
+		})
+	}
 	if ctx.Err() != nil {
 		return nil
 	}

@@ -74,7 +74,7 @@ func newValidator(crd *schema.CRD, served *apiextensionsv1.CustomResourceDefinit
 		return false
 	}}).Visit(structural)
 	v.rules = sync.OnceValue(func() *cel.Validator { return cel.NewValidator(structural, true, celconfig.PerCallLimit) })
-	if v.values, err = newValueValidator(props); err != nil {
+	if v.values, err = newValueValidator(props, served.Schema); err != nil {
 		return nil, err
 	}
 	var sub apiextensions.CustomResourceSubresources

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/apiserver/pkg/cel/environment"
@@ -28,15 +29,19 @@ type valueValidator struct {
 	plain func() validation.SchemaValidator
 }
 
-func newValueValidator(props *apiextensions.JSONSchemaProps) (*valueValidator, error) {
+// newValueValidator takes the schema as written too, to convert again if need be: props is large, and seldom needed twice.
+func newValueValidator(props *apiextensions.JSONSchemaProps, written *apiextensionsv1.CustomResourceValidation) (*valueValidator, error) {
 	full, root, err := validation.NewSchemaValidator(props)
 	if err != nil {
 		return nil, err
 	}
 	plain := sync.OnceValue(func() validation.SchemaValidator {
 		stripFormats := validation.StripUnsupportedFormatsPostProcessorForVersion(environment.DefaultCompatibilityVersion())
-		converted := new(spec.Schema)
-		if err := validation.ConvertJSONSchemaPropsWithPostProcess(props, converted, func(s *spec.Schema) error {
+		converted, again := new(spec.Schema), new(apiextensions.CustomResourceValidation)
+		if apiextensionsv1.Convert_v1_CustomResourceValidation_To_apiextensions_CustomResourceValidation(written, again, nil) != nil {
+			return full
+		}
+		if err := validation.ConvertJSONSchemaPropsWithPostProcess(again.OpenAPIV3Schema, converted, func(s *spec.Schema) error {
 			s.AnyOf, s.OneOf, s.Not = nil, nil, nil
 			return stripFormats(s)
 		}); err != nil {

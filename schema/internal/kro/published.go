@@ -3,6 +3,7 @@ package kro
 import (
 	"maps"
 	"sync"
+	"weak"
 
 	krocel "github.com/kubernetes-sigs/kro/pkg/cel"
 	kroschema "github.com/kubernetes-sigs/kro/pkg/graph/schema"
@@ -22,9 +23,22 @@ import (
 // It is also how a graph that reads the field knows not to judge it.
 const notInferred = "Its type depends on something that is unknown or broken in this workspace."
 
-var builtinResolver = sync.OnceValue(func() resolver.SchemaResolver {
-	return resolver.NewDefinitionsSchemaResolver(openapi.GetOpenAPIDefinitions, clientscheme.Scheme, extscheme.Scheme)
-})
+// lastResolver is weak because a resolver holds every definition, 8 MB, and is asked once for each of a few kinds.
+var lastResolver struct {
+	sync.Mutex
+	weak.Pointer[resolver.DefinitionsSchemaResolver]
+}
+
+func builtinResolver() resolver.SchemaResolver {
+	lastResolver.Lock()
+	defer lastResolver.Unlock()
+	r := lastResolver.Value()
+	if r == nil {
+		r = resolver.NewDefinitionsSchemaResolver(openapi.GetOpenAPIDefinitions, clientscheme.Scheme, extscheme.Scheme)
+		lastResolver.Pointer = weak.Make(r)
+	}
+	return r
+}
 
 // builtinSchemas caches a *spec.Schema for each built-in *schema.Kind.
 var builtinSchemas sync.Map

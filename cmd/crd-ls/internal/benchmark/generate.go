@@ -50,7 +50,7 @@ func manifestPath(folder string, n int) string {
 func generate(folder string, files int) {
 	write(filepath.Join(folder, ".crd-ls.yaml"), "")
 	for definition := range definitions {
-		sections := 500 / (definition + 1) // CRDs of 700 KB down to 35 KB
+		sections := 500 / (definition + 1) // CRDs of 750 KB down to 40 KB
 		write(definitionPath(folder, definition), fill(systemOf(definition), 0, definition, sections))
 	}
 	builtIn := []string{"deployment", "service", "configmap", "deployment", "ingress", "cronjob"}
