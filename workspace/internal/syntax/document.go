@@ -122,7 +122,11 @@ func (d *Document) parseYAML() {
 
 // askKubectl takes the value from kubectl's own decoder.
 func (d *Document) askKubectl() error {
-	encoded, err := kubeyaml.YAMLToJSON([]byte(d.terminated()))
+	sent := d.terminated()
+	if d.opened {
+		sent = "---\n" + sent
+	}
+	encoded, err := kubeyaml.YAMLToJSON([]byte(sent))
 	if err != nil {
 		return err
 	}

@@ -118,5 +118,6 @@ func FuzzReading(f *testing.F) {
 		f.Add([]byte(sample))
 	}
 	f.Add([]byte("{0}}&000!000"))
+	f.Add([]byte("---\n...\n---\n...\n"))
 	f.Fuzz(func(t *testing.T, data []byte) { checkReading(t, text.Decode(data)) })
 }

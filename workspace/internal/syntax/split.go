@@ -20,6 +20,9 @@ type Chunk struct {
 type Source struct {
 	Text   string
 	format format
+	// opened means that kubectl parses the separator above with it, as it does
+	// when that ends no document. Only then may the text start with "...".
+	opened bool
 }
 
 type format int
@@ -41,13 +44,13 @@ func Split(file string) []Chunk {
 		return chunks
 	}
 	if len(chunks) > 1 {
-		return append(chunks, Chunk{start, Source{file[start:], formatBadJSON}})
+		return append(chunks, Chunk{start, Source{Text: file[start:], format: formatBadJSON}})
 	}
-	for line := start; ; {
+	for line, opened := start, false; ; {
 		if !strings.HasPrefix(file[line:], "---") {
 			next := strings.Index(file[line:], "\n---")
 			if next < 0 {
-				return append(chunks, Chunk{start, Source{Text: file[start:]}})
+				return append(chunks, Chunk{start, Source{Text: file[start:], opened: opened}})
 			}
 			line += next + 1
 		}
@@ -56,12 +59,12 @@ func Split(file string) []Chunk {
 			end = line + i + 1
 		}
 		if line > start {
-			chunks = append(chunks, Chunk{start, Source{Text: file[start:line]}})
+			chunks = append(chunks, Chunk{start, Source{Text: file[start:line], opened: opened}})
 		}
 		if rest := strings.TrimSpace(file[line+len("---") : end]); rest != "" && rest[0] != '#' {
-			chunks = append(chunks, Chunk{line, Source{file[line:end], formatBadSeparator}})
+			chunks = append(chunks, Chunk{line, Source{Text: file[line:end], format: formatBadSeparator}})
 		}
-		start, line = end, end
+		start, line, opened = end, end, !opened && line == start
 	}
 }
 
@@ -75,7 +78,7 @@ func splitJSON(file string, start int) (chunks []Chunk, rest int) {
 	rest = start
 	for value := (json.RawMessage{}); decoder.Decode(&value) == nil; {
 		end := start + int(decoder.InputOffset())
-		chunks = append(chunks, Chunk{rest, Source{file[rest:end], formatJSON}})
+		chunks = append(chunks, Chunk{rest, Source{Text: file[rest:end], format: formatJSON}})
 		rest = end
 	}
 	return chunks, rest
