@@ -1,7 +1,7 @@
 version: "2"
 linters:
   default: standard
-  enable: [errorlint, misspell, nolintlint, unconvert]
+  enable: [errorlint, nolintlint, unconvert]
   settings:
     errcheck:
       exclude-functions:

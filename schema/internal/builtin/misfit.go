@@ -2,6 +2,7 @@ package builtin
 
 import (
 	"encoding/base64"
+	"errors"
 	"fmt"
 	"math"
 	"reflect"
@@ -53,7 +54,7 @@ func misfit(at schema.Path, value any, t reflect.Type) schema.Problem {
 // notBase64 does not quote the value, which may be a secret.
 func notBase64(at schema.Path, text string) schema.Problem {
 	_, err := base64.StdEncoding.DecodeString(text)
-	offset, _ := err.(base64.CorruptInputError)
+	offset, _ := errors.AsType[base64.CorruptInputError](err)
 	problem := schema.Errorf(schema.CodeInvalidValue, at, "%s is not base64 (at character %d)", schema.Subject(at), offset+1)
 	switch {
 	case at.HasPrefix("data"):
