@@ -95,6 +95,9 @@ func (c *Cluster) refusal(gvk GVK) *Problem {
 // A Registry is an immutable set of templates in a cluster.
 type Registry struct {
 	*Cluster
+	// Stamp changes whenever any entry does.
+	Stamp uint64
+
 	entries []*Entry
 	byKind  map[GroupKind][]*Entry
 	// stamps has one hash for each kind's entries, and under the zero key one of all names.
@@ -106,6 +109,7 @@ type Registry struct {
 func NewRegistry(cluster *Cluster, entries []*Entry) *Registry {
 	r := &Registry{Cluster: cluster, entries: entries, byKind: map[GroupKind][]*Entry{}, stamps: map[GroupKind]uint64{}}
 	for _, e := range entries {
+		r.Stamp = mix(r.Stamp, e.Place, e.Stamp, e.Imported)
 		for _, claim := range e.Claims {
 			name := fold(claim.GroupKind)
 			if !slices.Contains(r.byKind[name], e) {

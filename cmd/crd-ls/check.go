@@ -13,6 +13,7 @@ import (
 
 	"github.com/crd-ls/crd-ls/cmd/crd-ls/internal/baseline"
 	"github.com/crd-ls/crd-ls/cmd/crd-ls/internal/cache"
+	"github.com/crd-ls/crd-ls/cmd/crd-ls/internal/heap"
 	"github.com/crd-ls/crd-ls/cmd/crd-ls/internal/report"
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace/analysis"
@@ -45,6 +46,7 @@ Exit status: 0 no error, 1 at least one error, 2 the check could not be done.`,
 		if err != nil {
 			return err
 		}
+		heap.Hurry()
 		result, err := check(command, flags, args, *noCache)
 		if err != nil {
 			return err

@@ -13,7 +13,6 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	_ "github.com/crd-ls/crd-ls/cmd/crd-ls/internal/heap" // paces the garbage collector
 	"github.com/crd-ls/crd-ls/cmd/crd-ls/internal/report"
 )
 

@@ -24,10 +24,11 @@ type Analyzer struct {
 	// Vet, if set, is asked about the cluster that a settings file describes.
 	Vet func(schema.Options) error
 
-	mu       sync.Mutex
-	results  map[string]*fileResult
-	builds   buildCache
-	outlines *workspace.Outlines
+	mu              sync.Mutex
+	results         map[string]*fileResult
+	builds          buildCache
+	conflictsByPath sync.Map // *conflictResult
+	outlines        *workspace.Outlines
 	// learned means that a result is newer than the last [Analyzer.Load].
 	learned atomic.Bool
 }
@@ -61,7 +62,7 @@ func (a *Analyzer) Diagnose(ctx context.Context, s *workspace.Snapshot, f *works
 		}
 		a.keep(f.Path, result)
 	}
-	return withPolicy(s, &result.Report, append(conflicts(s, f), commentMistakes(f, &result.Report)...))
+	return withPolicy(s, &result.Report, append(a.conflicts(s, f), commentMistakes(f, &result.Report)...))
 }
 
 // DiagnoseAll returns the reports on files, in their order. It is nil if ctx ends first.
@@ -98,6 +99,7 @@ func (a *Analyzer) Prune(s *workspace.Snapshot) {
 	for path, result := range a.results {
 		if f := s.File(path); f == nil {
 			delete(a.results, path)
+			a.conflictsByPath.Delete(path)
 		} else if !f.Open && result.chunks != nil {
 			a.results[path] = &fileResult{Hash: result.Hash, Context: result.Context, Report: result.Report}
 		}

@@ -1,14 +1,37 @@
 package analysis
 
 import (
+	"crypto/sha256"
 	"fmt"
+	"slices"
 
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace"
 )
 
-// conflicts points a file's templates to the others that claim the same names differently.
-func conflicts(s *workspace.Snapshot, f *workspace.File) []Finding {
+// A conflictResult is kept because comparing two templates means deriving both.
+type conflictResult struct {
+	Hash     [sha256.Size]byte
+	Registry uint64
+	Findings []Finding
+}
+
+func (a *Analyzer) conflicts(s *workspace.Snapshot, f *workspace.File) []Finding {
+	if len(s.Templates(f)) == 0 {
+		return nil
+	}
+	kept, _ := a.conflictsByPath.Load(f.Path)
+	result, _ := kept.(*conflictResult)
+	if result == nil || result.Hash != f.Hash || result.Registry != s.Registry().Stamp {
+		result = &conflictResult{f.Hash, s.Registry().Stamp, findConflicts(s, f)}
+		a.conflictsByPath.Store(f.Path, result)
+		a.learned.Store(true)
+	}
+	return slices.Clone(result.Findings)
+}
+
+// findConflicts points a file's templates to the others that claim the same names differently.
+func findConflicts(s *workspace.Snapshot, f *workspace.File) []Finding {
 	const shownRivals = 5
 	var findings []Finding
 	for _, e := range s.Templates(f) {

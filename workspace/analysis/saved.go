@@ -14,6 +14,7 @@ import (
 type saved struct {
 	Files, Unbuilt map[string]*fileResult
 	Overlays       map[string]*overlayResult
+	Conflicts      map[string]*conflictResult
 	Outlines       *workspace.Outlines
 }
 
@@ -31,11 +32,14 @@ func (a *Analyzer) Load(s *workspace.Snapshot, data []byte) {
 	}
 	a.results, a.outlines = from.Files, from.Outlines
 	s.UseOutlines(a.outlines)
-	for path, result := range from.Unbuilt {
-		a.builds.unbuilt.Store(path, result)
-	}
-	for path, result := range from.Overlays {
-		a.builds.overlays.Store(path, result)
+	storeAll(&a.builds.unbuilt, from.Unbuilt)
+	storeAll(&a.builds.overlays, from.Overlays)
+	storeAll(&a.conflictsByPath, from.Conflicts)
+}
+
+func storeAll[R any](byPath *sync.Map, results map[string]R) {
+	for path, result := range results {
+		byPath.Store(path, result)
 	}
 }
 
@@ -46,7 +50,12 @@ func (a *Analyzer) Save(s *workspace.Snapshot) []byte {
 	}
 	a.Prune(s)
 	var data bytes.Buffer
-	to := saved{a.results, resultsIn[*fileResult](s, &a.builds.unbuilt), resultsIn[*overlayResult](s, &a.builds.overlays), a.outlines}
+	to := saved{
+		Files: a.results, Outlines: a.outlines,
+		Unbuilt:   resultsIn[*fileResult](s, &a.builds.unbuilt),
+		Overlays:  resultsIn[*overlayResult](s, &a.builds.overlays),
+		Conflicts: resultsIn[*conflictResult](s, &a.conflictsByPath),
+	}
 	if gob.NewEncoder(&data).Encode(to) != nil {
 		return nil
 	}

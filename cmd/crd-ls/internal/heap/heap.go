@@ -11,32 +11,51 @@ import (
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
+	"sync/atomic"
 )
 
-const (
-	floor = 112 << 20
-	// leastGrowth is in percent, as GOGC is.
-	leastGrowth = 70
-	// smallestHeap is the least that Go takes a heap to be.
-	smallestHeap = 4 << 20
+// A policy lets the heap grow to floor bytes, and by at least some percent of what is live.
+type policy struct{ floor, percent uint64 }
+
+var (
+	// frugal suits a server, which stays all day beside an editor.
+	frugal = policy{floor: 64 << 20, percent: 40}
+	// hasty suits a command that somebody waits for.
+	hasty = policy{floor: 256 << 20, percent: 100}
+
+	hurried atomic.Bool
 )
 
 // The package imports so little that this runs before the linked systems set
 // themselves up, which would otherwise take a dozen collections.
-func init() {
-	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
-		pace(struct{}{})
-	}
+func init() { paceFromNowOn(struct{}{}) }
+
+// Hurry spends memory to save time.
+func Hurry() {
+	hurried.Store(true)
+	pace()
 }
 
-// pace sets the growth until the next collection, and has itself called after that one.
-func pace(struct{}) {
+func paceFromNowOn(struct{}) {
+	pace()
+	runtime.AddCleanup(new(*int), paceFromNowOn, struct{}{}) // runs after the next collection
+}
+
+func pace() {
+	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
+		return
+	}
+	chosen := frugal
+	if hurried.Load() {
+		chosen = hasty
+	}
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/globals:bytes"}}
 	metrics.Read(live)
-	debug.SetGCPercent(growth(live[0].Value.Uint64() + live[1].Value.Uint64()))
-	runtime.AddCleanup(new(*int), pace, struct{}{})
+	debug.SetGCPercent(chosen.growth(live[0].Value.Uint64() + live[1].Value.Uint64()))
 }
 
-func growth(live uint64) (percent int) {
-	return max(leastGrowth, int(100*floor/max(live, smallestHeap))-100)
+// growth is in percent, as GOGC is.
+func (p policy) growth(live uint64) int {
+	const smallestHeap = 4 << 20 // Go takes no heap to be smaller
+	return int(max(100+p.percent, 100*p.floor/max(live, smallestHeap)) - 100)
 }
