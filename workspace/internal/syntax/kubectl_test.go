@@ -76,7 +76,7 @@ func ourReading(file string) (r reading, limited bool) {
 var (
 	// kubectl loses the document above a bad separator, and parses a separator that has none above it.
 	oddSeparator = regexp.MustCompile(`(?m)^\x{FEFF}?---([ \t]*[^\s#]|#|.*[^ -~\n].|.*[^ -~\r\n])`)
-	// Between JSON and YAML it skips white space, and wants four more bytes.
+	// On giving up JSON for YAML it skips white space, and wants four more bytes.
 	plainSequel = regexp.MustCompile(`(?s)^ *\r?\n.{4}`)
 )
 
@@ -84,6 +84,9 @@ var (
 func hasAccident(file string) bool {
 	chunks := Split(file)
 	if len(chunks) > 1 && chunks[0].format == formatJSON && chunks[1].format != formatJSON && !plainSequel.MatchString(file[chunks[1].Start:]) {
+		return true
+	}
+	if short := strings.TrimLeft(file, " \t\r\n"+text.BOM); len(short) < 4 && strings.HasPrefix(short, "{") {
 		return true
 	}
 	return oddSeparator.MatchString(file) || strings.Contains(file, "\r\r\n") // it drops one of these line breaks
