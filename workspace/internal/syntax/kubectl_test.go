@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"unicode"
 
 	kubejson "k8s.io/apimachinery/pkg/util/json"
 	kubeyaml "k8s.io/apimachinery/pkg/util/yaml"
@@ -86,7 +87,9 @@ func hasAccident(file string) bool {
 	if len(chunks) > 1 && chunks[0].format == formatJSON && chunks[1].format != formatJSON && !plainSequel.MatchString(file[chunks[1].Start:]) {
 		return true
 	}
-	if short := strings.TrimLeft(file, " \t\r\n"+text.BOM); len(short) < 4 && strings.HasPrefix(short, "{") {
+	// It takes any white space before a brace for JSON's, and skips that too.
+	file = strings.TrimPrefix(file, text.BOM)
+	if rest := strings.TrimLeftFunc(file, unicode.IsSpace); strings.HasPrefix(rest, "{") && (len(rest) < 4 || rest != strings.TrimLeft(file, " \t\r\n")) {
 		return true
 	}
 	return oddSeparator.MatchString(file) || strings.Contains(file, "\r\r\n") // it drops one of these line breaks
@@ -122,5 +125,6 @@ func FuzzReading(f *testing.F) {
 	}
 	f.Add([]byte("{0}}&000!000"))
 	f.Add([]byte("---\n...\n---\n...\n"))
+	f.Add([]byte("\f{}00"))
 	f.Fuzz(func(t *testing.T, data []byte) { checkReading(t, text.Decode(data)) })
 }
