@@ -2,6 +2,7 @@ package schema
 
 import (
 	"regexp"
+	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/util/json"
@@ -71,4 +72,7 @@ var deprecation = regexp.MustCompile(`(?m)^\s*(Deprecated|DEPRECATED)\b|\b(Depre
 
 // SaysDeprecated reports whether a description marks its field as deprecated,
 // which OpenAPI as Kubernetes uses it has no keyword for.
-func SaysDeprecated(description string) bool { return deprecation.MatchString(description) }
+func SaysDeprecated(description string) bool {
+	// The pattern alone would take most of the time of describing a large CRD.
+	return (strings.Contains(description, "eprecated") || strings.Contains(description, "DEPRECATED")) && deprecation.MatchString(description)
+}

@@ -57,14 +57,17 @@ type Mapper struct {
 // NewMapper indexes the lines of a text.
 func NewMapper(text string) *Mapper {
 	starts := make([]int, 1, strings.Count(text, "\n")+1)
-	var bits byte
+	ascii := true
 	for i := range len(text) {
-		bits |= text[i]
-		if c := text[i]; c == '\n' || c == '\r' && !strings.HasPrefix(text[i+1:], "\n") {
+		switch c := text[i]; {
+		case '\r' < c && c < utf8.RuneSelf: // nearly all, so they take one test
+		case c >= utf8.RuneSelf:
+			ascii = false
+		case c == '\n' || c == '\r' && !strings.HasPrefix(text[i+1:], "\n"):
 			starts = append(starts, i+1)
 		}
 	}
-	return &Mapper{text, starts, bits < utf8.RuneSelf}
+	return &Mapper{text, starts, ascii}
 }
 
 // Line returns a line without its line break, or "" if there is no such line.

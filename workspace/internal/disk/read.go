@@ -11,6 +11,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"sync"
 	"syscall"
 
 	"github.com/crd-ls/crd-ls/workspace/text"
@@ -49,9 +50,14 @@ func ReadKnown(path string, info fs.FileInfo) (string, error) {
 	return ReadStream(file, int(info.Size()))
 }
 
+var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
 // ReadStream returns the text of a stream that has about sizeHint bytes.
 func ReadStream(r io.Reader, sizeHint int) (string, error) {
-	buffer := bytes.NewBuffer(make([]byte, 0, sizeHint+bytes.MinRead))
+	buffer := buffers.Get().(*bytes.Buffer)
+	defer buffers.Put(buffer)
+	buffer.Reset()
+	buffer.Grow(sizeHint + bytes.MinRead)
 	if _, err := buffer.ReadFrom(io.LimitReader(r, MaxFileSize+1)); err != nil {
 		return "", cause(err)
 	}

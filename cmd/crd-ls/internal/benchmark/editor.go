@@ -165,7 +165,8 @@ func (b bench) templateEdits(s server) (times samples) {
 }
 
 func measureIdle(peer, ours server) {
-	const windDown, period = 2 * time.Second, 5 * time.Second
+	// For some seconds after work, Go hands memory back to the system.
+	const windDown, period = 10 * time.Second, 5 * time.Second
 	time.Sleep(windDown)
 	peerBefore, ourBefore := cpuTime(peer.command.Process), cpuTime(ours.command.Process)
 	time.Sleep(period)

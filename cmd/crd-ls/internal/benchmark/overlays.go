@@ -33,7 +33,7 @@ func (b bench) measureOverlays(repository string) {
 			}
 		})
 		check(os.RemoveAll(b.path("cache")))
-		ours.run(b.crdLS(repository, "check"))
+		expect(ours.run(b.crdLS(repository, "check")), "; checked ")
 	}
 	speedRow(fmt.Sprintf("cold `check` of %s, %d overlays built", filepath.Base(repository), len(overlays)), peer, ours.wall, 3)
 }
