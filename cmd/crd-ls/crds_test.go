@@ -60,6 +60,17 @@ func TestCRDsNamesABrokenTemplate(t *testing.T) {
 	}
 }
 
+func TestCRDsTellsAStubFromABrokenTemplate(t *testing.T) {
+	const stub = "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata: {name: widgets.example.com}\n"
+	tree{
+		"crd.yaml": widgetsCRD, "kustomization.yaml": "resources: [crd.yaml]\npatches: [{path: used.yaml}]\n",
+		"used.yaml": stub, "old-patch.yaml": stub, "tests/01-assert.yaml": stub,
+	}.enter(t)
+	expectRun(t, "", []string{"crds"}, 0, "Widget")
+	tree{"apis/unfinished.yaml": stub}.write(t)
+	expectRun(t, "", []string{"crds"}, exitFindings, "apis/unfinished.yaml:2")
+}
+
 func TestCRDsWithoutTemplates(t *testing.T) {
 	tree{}.enter(t)
 	expectRun(t, "", []string{"crds", "--format", "json"}, 0, `"items": []`)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace"
+	"github.com/crd-ls/crd-ls/workspace/internal/kustomize"
 	"github.com/crd-ls/crd-ls/workspace/internal/parallel"
 )
 
@@ -31,8 +32,11 @@ func Derive(ctx context.Context, s *workspace.Snapshot, files ...*workspace.File
 		}
 		entries = append(entries, s.Templates(f)...)
 		for _, source := range s.Nameless(f) {
-			at, _ := source.Locate(schema.Path{"kind"})
-			nameless = append(nameless, Derived{Location: Location{f.Path, at}, Err: errNameless})
+			// In test data and old patches a part of a template is no mistake.
+			if situation := contextOf(s, f); !situation.Fixture && situation.Role != kustomize.UnusedPatch {
+				at, _ := source.Locate(schema.Path{"kind"})
+				nameless = append(nameless, Derived{Location: Location{f.Path, at}, Err: errNameless})
+			}
 		}
 	}
 	all := make([]Derived, len(entries))
