@@ -13,6 +13,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
+	"slices"
 	"strings"
 
 	"gopkg.in/yaml.v3"
@@ -97,7 +99,7 @@ func (d *Document) parseYAML() {
 	} else if err != nil {
 		// The two parsers differ in corners, and kubectl's has the last word,
 		// unless there may be aliases, which cannot be measured without a tree.
-		if strings.Contains(d.Text, "&") && strings.Contains(d.Text, "*") || d.askKubectl() != nil {
+		if mayHaveAlias(d.Text) || d.askKubectl() != nil {
 			d.refuse(d.locateSyntaxError(err))
 		}
 		return
@@ -118,6 +120,15 @@ func (d *Document) parseYAML() {
 	if err := decoder.Decode(new(yaml.Node)); !errors.Is(err, io.EOF) {
 		d.warnOfIgnoredText()
 	}
+}
+
+var aliasName = regexp.MustCompile(`\*[\w-]+`)
+
+// mayHaveAlias reports whether the text spells an alias and an anchor for it.
+func mayHaveAlias(s string) bool {
+	const compared = 100
+	aliases := aliasName.FindAllString(s, compared)
+	return len(aliases) == compared || slices.ContainsFunc(aliases, func(alias string) bool { return strings.Contains(s, "&"+alias[1:]) })
 }
 
 // askKubectl takes the value from kubectl's own decoder.
