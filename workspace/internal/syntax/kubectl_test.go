@@ -7,10 +7,12 @@ import (
 	"io"
 	"math/rand/v2"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"unicode"
 
+	yamlv3 "gopkg.in/yaml.v3"
 	kubejson "k8s.io/apimachinery/pkg/util/json"
 	kubeyaml "k8s.io/apimachinery/pkg/util/yaml"
 
@@ -95,10 +97,16 @@ func hasAccident(file string) bool {
 	return oddSeparator.MatchString(file) || strings.Contains(file, "\r\r\n") // it drops one of these line breaks
 }
 
+// hasUnmeasurableAlias reports the one difference that is meant: aliases are
+// never expanded in a document for which there is no tree to measure them by.
+func hasUnmeasurableAlias(chunk Chunk) bool {
+	return mayHaveAlias(chunk.Text) && yamlv3.Unmarshal([]byte(chunk.Text+"\n"), new(yamlv3.Node)) != nil
+}
+
 func checkReading(t *testing.T, file string) {
 	t.Helper()
 	ours, limited := ourReading(file)
-	if limited || hasAccident(file) {
+	if limited || hasAccident(file) || slices.ContainsFunc(Split(file), hasUnmeasurableAlias) {
 		return
 	}
 	// Of two keys that only become equal in JSON, such as 1 and "1", kubectl keeps one at random.
