@@ -134,6 +134,7 @@ func FuzzReading(f *testing.F) {
 	f.Add([]byte("{0}}&000!000"))
 	f.Add([]byte("---\n...\n---\n...\n"))
 	f.Add([]byte("\f{}00"))
+	f.Add([]byte("{}0\v"))
 	f.Add([]byte("&0,0\n*:"))
 	f.Fuzz(func(t *testing.T, data []byte) { checkReading(t, text.Decode(data)) })
 }

@@ -40,7 +40,7 @@ const (
 func Split(file string) []Chunk {
 	start := len(file) - len(strings.TrimPrefix(file, text.BOM))
 	chunks, start := splitJSON(file, start)
-	if len(chunks) > 0 && strings.TrimSpace(file[start:]) == "" {
+	if len(chunks) > 0 && strings.Trim(file[start:], " \t\r\n") == "" {
 		return chunks
 	}
 	if len(chunks) > 1 {
