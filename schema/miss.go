@@ -26,7 +26,8 @@ func unknownKind(gvk GVK, known []Listing) Problem {
 	problem.Severity = Info
 	var kinds, apiVersions []string
 	for _, l := range known {
-		if l.Group == gvk.Group && !strings.EqualFold(l.Kind, gvk.Kind) || l.Group == gvk.Group && l.Kind != strings.ToLower(l.Kind) {
+		// A JSON Schema lists its kind in lower case, which is no better spelling of it.
+		if sameInLowerCase := l.Kind == strings.ToLower(l.Kind) && strings.EqualFold(l.Kind, gvk.Kind); l.Group == gvk.Group && !sameInLowerCase {
 			kinds = append(kinds, l.Kind)
 		} else if l.Kind == gvk.Kind {
 			apiVersions = append(apiVersions, l.GroupVersion().String())

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"sigs.k8s.io/kustomize/api/konfig"
+
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace"
 	"github.com/crd-ls/crd-ls/workspace/internal/kustomize"
@@ -44,7 +46,7 @@ func namedFile(s *workspace.Snapshot, sp spot) (Location, bool) {
 			continue
 		}
 		target := filepath.Join(filepath.Dir(sp.path), named.Target)
-		for _, name := range []string{"kustomization.yaml", "kustomization.yml", "Kustomization", ""} {
+		for _, name := range append(konfig.RecognizedKustomizationFileNames(), "") {
 			if path := filepath.Join(target, name); s.Exists(path) {
 				return Location{Path: path}, true
 			}

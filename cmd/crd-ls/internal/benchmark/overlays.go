@@ -12,6 +12,7 @@ import (
 	"regexp"
 	"slices"
 
+	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/yaml"
 )
 
@@ -45,7 +46,7 @@ var remotePath = regexp.MustCompile(`(?m)^\s*(-|(- )?path:)\s+["']?(https?|ssh|g
 func localOverlays(repository string) []string {
 	uses, used, remote := map[string][]string{}, map[string]bool{}, map[string]bool{}
 	check(filepath.WalkDir(repository, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || !slices.Contains([]string{"kustomization.yaml", "kustomization.yml", "Kustomization"}, entry.Name()) {
+		if err != nil || !slices.Contains(konfig.RecognizedKustomizationFileNames(), entry.Name()) {
 			return err
 		}
 		var k struct {
