@@ -3,18 +3,12 @@ package schema
 import (
 	"fmt"
 	"time"
+
+	"github.com/crd-ls/crd-ls/internal/bug"
 )
 
-// Guard runs linked code, and turns its panic into an error.
-func Guard(run func()) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("panic: %v", cause)
-		}
-	}()
-	run()
-	return nil
-}
+// Guard runs linked code. It logs a panic with its stack, and turns it into an error.
+func Guard(run func()) error { return bug.Catch(run) }
 
 // backstop is far beyond what any content within the limits is known to need.
 const backstop = 30 * time.Second

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 	"testing/synctest"
+
+	"github.com/crd-ls/crd-ls/internal/bug"
 )
 
 func TestPatiently(t *testing.T) {
@@ -12,7 +14,7 @@ func TestPatiently(t *testing.T) {
 		if got, err := Patiently(func() int { return 7 }); got != 7 || err != nil {
 			t.Errorf("got %d, %v; want 7", got, err)
 		}
-		if _, err := Patiently(func() int { panic("boom") }); err == nil || !strings.Contains(err.Error(), "boom") {
+		if _, err := Patiently(func() int { panic(bug.Planted("boom")) }); err == nil || !strings.Contains(err.Error(), "boom") {
 			t.Errorf("a panic gave %v", err)
 		}
 		never := make(chan int)

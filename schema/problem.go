@@ -25,6 +25,8 @@ type Problem struct {
 	Suggestion string
 	// Expected is the type that was wanted, for CodeWrongType.
 	Expected string
+	// Rule is the CEL expression that failed, for CodeRuleFailed, if that is known.
+	Rule string
 	// Related are other places in the same object that have a part in the problem.
 	Related []Related
 }

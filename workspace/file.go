@@ -10,7 +10,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/crd-ls/crd-ls/workspace/internal/disk"
+	"github.com/crd-ls/crd-ls/workspace/internal/files"
 	"github.com/crd-ls/crd-ls/workspace/internal/role"
 )
 
@@ -74,7 +74,7 @@ func (f *File) Text() (string, error) {
 	if f.Err != nil || f.Open || f.size <= keptSize {
 		return f.content, f.Err
 	}
-	content, err := disk.Read(f.Path)
+	content, err := files.Read(f.Path)
 	// What is learnt from a text is kept under its hash, so it must be the text that was hashed.
 	if info, statErr := os.Stat(f.Path); err == nil && (statErr != nil || !f.unchanged(info)) {
 		return "", errChanged
@@ -103,4 +103,4 @@ func (f *File) unchanged(info fs.FileInfo) bool {
 }
 
 // ReadStream returns the text of a stream such as standard input, read as a file would be.
-func ReadStream(r io.Reader) (string, error) { return disk.ReadStream(r, 0) }
+func ReadStream(r io.Reader) (string, error) { return files.ReadStream(r, 0) }

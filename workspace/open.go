@@ -9,7 +9,7 @@ import (
 
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace/config"
-	"github.com/crd-ls/crd-ls/workspace/internal/disk"
+	"github.com/crd-ls/crd-ls/workspace/internal/files"
 )
 
 // Systems makes the clusters whose verdicts workspaces give.
@@ -26,7 +26,7 @@ type Systems interface {
 func LoadSettings(root Root, stronger config.Settings, systems Systems) (config.Settings, error) {
 	file := filepath.Join(root.Folder, config.FileName)
 	var failures []error
-	content, err := disk.Read(file)
+	content, err := files.Read(file)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		failures = append(failures, fmt.Errorf("%s: %w", file, err))
 	}

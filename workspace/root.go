@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 
 	"github.com/crd-ls/crd-ls/workspace/config"
-	"github.com/crd-ls/crd-ls/workspace/internal/disk"
+	"github.com/crd-ls/crd-ls/workspace/internal/files"
 )
 
 var rootMarkers = []string{config.FileName, ".git"}
@@ -39,6 +39,6 @@ func FindRoot(path, opened string) Root {
 
 // Within reports whether path is folder or lies below it.
 func Within(folder, path string) bool {
-	_, inside := disk.Names(folder, path)
+	_, inside := files.Names(folder, path)
 	return inside
 }

@@ -9,7 +9,7 @@ import (
 	"slices"
 
 	"github.com/crd-ls/crd-ls/workspace/config"
-	"github.com/crd-ls/crd-ls/workspace/internal/disk"
+	"github.com/crd-ls/crd-ls/workspace/internal/files"
 	"github.com/crd-ls/crd-ls/workspace/internal/kustomize"
 	"github.com/crd-ls/crd-ls/workspace/internal/parallel"
 )
@@ -25,7 +25,7 @@ func (w *Workspace) Include(paths ...string) {
 // Watch scans the disk, calls changed, and does both again whenever the disk
 // changes, until ctx ends. It needs no file events from an editor.
 func (w *Workspace) Watch(ctx context.Context, changed func()) {
-	watcher := disk.NewWatcher()
+	watcher := files.NewWatcher()
 	w.scanning.Lock()
 	w.watcher = watcher
 	w.scanning.Unlock()
@@ -87,8 +87,8 @@ func (w *Workspace) setDisk(files []*File, nested []string) {
 }
 
 // list finds the paths of the members and of the libraries.
-func (w *Workspace) list(ctx context.Context) *disk.Walker {
-	walker := &disk.Walker{Root: w.root.Folder, Exclude: w.exclude, Markers: rootMarkers}
+func (w *Workspace) list(ctx context.Context) *files.Walker {
+	walker := &files.Walker{Root: w.root.Folder, Exclude: w.exclude, Markers: rootMarkers}
 	walker.Enter = func(folder string) {
 		if w.watcher != nil {
 			w.watcher.Add(folder)
@@ -104,7 +104,7 @@ func (w *Workspace) list(ctx context.Context) *disk.Walker {
 	}
 	walker.Enter(filepath.Dir(w.libraries[0])) // to see the schema folder appear
 	for _, path := range w.libraries {
-		library := disk.Walker{Root: path, Enter: walker.Enter}
+		library := files.Walker{Root: path, Enter: walker.Enter}
 		if info, err := os.Stat(path); err == nil && info.IsDir() {
 			library.Walk(ctx, path, true)
 		} else if err == nil {
@@ -144,7 +144,7 @@ func (w *Workspace) standing(path string, nested []string) Standing {
 }
 
 func (w *Workspace) excludes(path string) bool {
-	names, inside := disk.Names(w.root.Folder, path)
+	names, inside := files.Names(w.root.Folder, path)
 	return inside && w.exclude.Match(names, false)
 }
 
@@ -156,7 +156,7 @@ func (w *Workspace) readFile(path string, standing Standing, old *File, suspect 
 	}
 	f := &File{Path: path, Standing: standing}
 	if err != nil {
-		_, f.Err = disk.Read(path)
+		_, f.Err = files.Read(path)
 		return f
 	}
 	same := old != nil && old.Standing == standing && old.unchanged(info)
@@ -165,7 +165,7 @@ func (w *Workspace) readFile(path string, standing Standing, old *File, suspect 
 	}
 	f.size, f.modified = info.Size(), info.ModTime()
 	var content string
-	if content, f.Err = disk.ReadKnown(path, info); errors.Is(f.Err, fs.ErrNotExist) {
+	if content, f.Err = files.ReadKnown(path, info); errors.Is(f.Err, fs.ErrNotExist) {
 		return nil
 	}
 	if f.setContent(content, w.templateKinds); same && f.Err == nil && f.Hash == old.Hash {

@@ -17,14 +17,14 @@ import (
 
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace/config"
-	"github.com/crd-ls/crd-ls/workspace/internal/disk"
+	"github.com/crd-ls/crd-ls/workspace/internal/files"
 )
 
 // A Workspace is the changing state of the files below one root.
 type Workspace struct {
 	root      Root
 	settings  config.Settings
-	exclude   disk.Patterns
+	exclude   files.Patterns
 	libraries []string
 	cluster   *schema.Cluster
 	templates *templatePool
@@ -35,7 +35,7 @@ type Workspace struct {
 	// scanning is held for a whole scan, and guards named and watcher.
 	scanning sync.Mutex
 	named    []string
-	watcher  *disk.Watcher
+	watcher  *files.Watcher
 
 	mu      sync.Mutex
 	current *Snapshot
@@ -45,7 +45,7 @@ type Workspace struct {
 func New(root Root, settings config.Settings, cluster *schema.Cluster) *Workspace {
 	w := &Workspace{
 		root: root, settings: settings, cluster: cluster, libraries: libraryPaths(root, settings),
-		exclude: disk.ParsePatterns(settings.Exclude), templates: new(templatePool), templateKinds: cluster.TemplateKinds(),
+		exclude: files.ParsePatterns(settings.Exclude), templates: new(templatePool), templateKinds: cluster.TemplateKinds(),
 	}
 	w.current = &Snapshot{workspace: w, disk: &diskState{}, registry: new(lazyRegistry), graph: new(lazyGraph)}
 	return w
@@ -88,8 +88,8 @@ func (w *Workspace) openFile(path, content string, version int32, previous *File
 	if previous != nil {
 		f.buffer = previous.buffer
 	}
-	if len(content) > disk.MaxFileSize {
-		f.Err = disk.ErrTooLarge
+	if len(content) > files.MaxFileSize {
+		f.Err = files.ErrTooLarge
 	}
 	f.setContent(content, w.templateKinds)
 	// A template whose own kind is half-typed is still one.

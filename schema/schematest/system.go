@@ -10,6 +10,7 @@ import (
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
+	"github.com/crd-ls/crd-ls/internal/bug"
 	"github.com/crd-ls/crd-ls/schema"
 )
 
@@ -115,6 +116,6 @@ func uses(template schema.Object) (kinds []schema.GVK) {
 
 func panicIn(step string, template schema.Object) {
 	if schema.Get[string](template, "spec", "panic") == step {
-		panic("the mould cracked")
+		panic(bug.Planted("the mould cracked"))
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/crd-ls/crd-ls/schema"
+	"github.com/crd-ls/crd-ls/workspace/internal/celrule"
 	"github.com/crd-ls/crd-ls/workspace/internal/syntax"
 )
 
@@ -42,7 +43,7 @@ func (c *completer) allowed(f *schema.Field) []Completion {
 
 // insideString offers parts of a string that is in a language of its own.
 func (c *completer) insideString() []Completion {
-	offers := completeRule(c.Value, c.Path, c.Offset)
+	offers := celrule.Complete(c.Value, c.Path, c.Offset)
 	for _, sc := range c.scopes {
 		if complete := sc.parts().Complete; complete != nil {
 			// A system that fails on half-typed text only costs its offers.

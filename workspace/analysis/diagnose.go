@@ -9,7 +9,7 @@ import (
 
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace"
-	"github.com/crd-ls/crd-ls/workspace/internal/disk"
+	"github.com/crd-ls/crd-ls/workspace/internal/files"
 	"github.com/crd-ls/crd-ls/workspace/internal/kustomize"
 	"github.com/crd-ls/crd-ls/workspace/internal/parallel"
 	"github.com/crd-ls/crd-ls/workspace/internal/role"
@@ -112,7 +112,7 @@ func capped(findings []Finding) []Finding {
 
 func unreadable(path string, err error) *Report {
 	finding := Finding{Severity: schema.Warning, Code: schema.CodeUnreadableFile, Message: "not checked: " + err.Error(), Object: -1}
-	if errors.Is(err, disk.ErrTooLarge) {
+	if errors.Is(err, files.ErrTooLarge) {
 		finding.Code = schema.CodeLimitExceeded
 	}
 	return &Report{Path: path, Findings: []Finding{finding}}

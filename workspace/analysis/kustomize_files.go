@@ -7,7 +7,7 @@ import (
 	"sync"
 
 	"github.com/crd-ls/crd-ls/workspace"
-	"github.com/crd-ls/crd-ls/workspace/internal/disk"
+	"github.com/crd-ls/crd-ls/workspace/internal/files"
 )
 
 // buildFiles gives builds the snapshot's files, and from the disk those that no snapshot has, such as .env files.
@@ -55,7 +55,7 @@ func (b *buildFiles) text(path string) (string, error) {
 	if f := b.File(path); f != nil {
 		return f.Text()
 	}
-	return disk.Read(path)
+	return files.Read(path)
 }
 
 func (b *buildFiles) stamp(path string) stamp {

@@ -69,6 +69,8 @@ func Rename(ctx context.Context, s *workspace.Snapshot, f *workspace.File, offse
 	return edits, nil
 }
 
+var identifier = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+
 type renamer struct {
 	symbol
 	snapshot *workspace.Snapshot

@@ -7,6 +7,7 @@ import (
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace"
 	"github.com/crd-ls/crd-ls/workspace/config"
+	"github.com/crd-ls/crd-ls/workspace/internal/celrule"
 	"github.com/crd-ls/crd-ls/workspace/internal/kustomize"
 	"github.com/crd-ls/crd-ls/workspace/internal/role"
 	"github.com/crd-ls/crd-ls/workspace/internal/syntax"
@@ -47,7 +48,7 @@ func (sc scope) references(kinds schema.Resolver) []schema.Reference {
 		_ = schema.Guard(func() { references = find(sc.object, kinds) })
 	}
 	if sc.Kind != nil && sc.Entry == nil { // only a system's own kinds hold schemas
-		references = append(references, ruleReferences(sc.object)...)
+		references = append(references, celrule.References(sc.object)...)
 	}
 	references = slices.DeleteFunc(references, func(r schema.Reference) bool {
 		return r.Within.Start < 0 || r.Within.Start > r.Within.End || r.Within.End > len(schema.Get[string](sc.object, r.Path...))

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/crd-ls/crd-ls/schema"
-	"github.com/crd-ls/crd-ls/workspace/internal/disk"
+	"github.com/crd-ls/crd-ls/workspace/internal/files"
 )
 
 const (
@@ -90,7 +90,7 @@ func merged[K comparable, V any](weaker, stronger map[K]V) map[K]V {
 func (s Settings) PolicyFor(relative string) Policy {
 	policy := s.Policy
 	for _, override := range s.Overrides {
-		if disk.ParsePatterns(override.Paths).Match(strings.Split(relative, "/"), false) {
+		if files.ParsePatterns(override.Paths).Match(strings.Split(relative, "/"), false) {
 			policy = policy.under(override.Policy)
 		}
 	}

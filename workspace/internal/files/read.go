@@ -1,8 +1,8 @@
-// Package disk finds, reads and watches a workspace's files.
+// Package files finds, reads and watches a workspace's files.
 //
 // Invariant: it never blocks on a special file and never follows a link to a
 // folder, so no workspace can make it hang.
-package disk
+package files
 
 import (
 	"bytes"

@@ -1,4 +1,6 @@
-package analysis
+// Package celrule follows the fields that the CEL rules of a schema name.
+// Every system writes its rules as OpenAPI does, so they are handled here, once.
+package celrule
 
 import (
 	"encoding/json"
@@ -10,14 +12,11 @@ import (
 	"github.com/crd-ls/crd-ls/schema"
 )
 
-// CEL rules are part of OpenAPI as every system writes it, so they are handled here, once.
-
 var (
-	selfChain  = regexp.MustCompile(`(?:^|[^\w.])(?:self|oldSelf)((?:\.\??\w+|\[\w*\])*)`)
-	chainStep  = regexp.MustCompile(`\.\??(\w+)|\[\w*\]`)
-	openChain  = regexp.MustCompile(selfChain.String() + `\.\??(\w*)$`)
-	wordAhead  = regexp.MustCompile(`^\w*`)
-	identifier = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+	selfChain = regexp.MustCompile(`(?:^|[^\w.])(?:self|oldSelf)((?:\.\??\w+|\[\w*\])*)`)
+	chainStep = regexp.MustCompile(`\.\??(\w+)|\[\w*\]`)
+	openChain = regexp.MustCompile(selfChain.String() + `\.\??(\w*)$`)
+	wordAhead = regexp.MustCompile(`^\w*`)
 )
 
 // ruleOwner returns the path of the schema whose rule is the string at a path.
@@ -43,8 +42,8 @@ func followChain(owner schema.Path, chain string, visit func(declared schema.Pat
 	return owner
 }
 
-// completeRule offers the fields after "self." in a CEL rule.
-func completeRule(document any, at schema.Path, offset int) []schema.Offer {
+// Complete offers the fields after "self." in a CEL rule.
+func Complete(document any, at schema.Path, offset int) []schema.Offer {
 	owner, ok := ruleOwner(at)
 	rule := schema.Get[string](document, at...)
 	if !ok || offset > len(rule) {
@@ -70,8 +69,8 @@ func completeRule(document any, at schema.Path, offset int) []schema.Offer {
 
 var celEscapes = strings.NewReplacer("__", "__underscores__", ".", "__dot__", "-", "__dash__", "/", "__slash__")
 
-// ruleReferences returns the fields that the CEL rules of a document name through self.
-func ruleReferences(document any) []schema.Reference {
+// References returns the fields that the CEL rules of a document name through self.
+func References(document any) []schema.Reference {
 	var references []schema.Reference
 	schema.Walk(document, func(at schema.Path, value any) {
 		owner, ok := ruleOwner(at)

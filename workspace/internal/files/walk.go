@@ -1,4 +1,4 @@
-package disk
+package files
 
 import (
 	"context"
