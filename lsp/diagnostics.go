@@ -7,6 +7,7 @@ import (
 
 	"go.lsp.dev/protocol"
 
+	"github.com/crd-ls/crd-ls/internal/bug"
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace"
 	"github.com/crd-ls/crd-ls/workspace/analysis"
@@ -17,26 +18,11 @@ const (
 	maxClosedFiles = 200
 	// typingPause keeps the work on closed files out of the way of the next keystroke.
 	typingPause = 150 * time.Millisecond
+	// firstPreview is how long a check may take before its first part is shown.
+	firstPreview = 500 * time.Millisecond
 )
 
-// builds are the findings in what kustomize builds, and the snapshot that they were made from.
-type builds struct {
-	snapshot *workspace.Snapshot
-	findings map[string][]analysis.Finding
-}
-
-// about returns the findings in a file, unless it has changed since, which would misplace them.
-func (b *builds) about(f *workspace.File) []analysis.Finding {
-	if b == nil || len(b.findings[f.Path]) == 0 {
-		return nil
-	}
-	if then := b.snapshot.File(f.Path); then == nil || then.Hash != f.Hash {
-		return nil
-	}
-	return b.findings[f.Path]
-}
-
-// diagnoseOpen publishes the findings in open files, the one last edited first.
+// diagnoseOpen publishes the findings in open files, the one last edited first. It waits for no build.
 func (s *server) diagnoseOpen(ctx context.Context, ses *session, snapshot *workspace.Snapshot) {
 	files := snapshot.OpenFiles()
 	if last := ses.lastEdited.Load(); last != nil {
@@ -45,16 +31,17 @@ func (s *server) diagnoseOpen(ctx context.Context, ses *session, snapshot *works
 		}
 	}
 	for _, f := range files {
-		report := ses.analyzer.Diagnose(ctx, snapshot, f)
-		// Before the scan, silence may only mean that the kind is not known yet.
-		if report != nil && (snapshot.Scanned() || len(report.Findings) > 0) {
-			s.published.publish(ctx, s, ses.root, f, slices.Concat(report.Findings, ses.builds.Load().about(f)))
+		for _, report := range ses.analyzer.Preview(ctx, snapshot, f) {
+			// Before the scan, silence may only mean that the kind is not known yet.
+			if snapshot.Scanned() || len(report.Findings) > 0 {
+				s.published.publish(ctx, s, ses.root, f, report.Findings)
+			}
 		}
 	}
 }
 
-// diagnoseClosed publishes the errors in closed files, and reports whether it got to the end.
-func (s *server) diagnoseClosed(ctx context.Context, ses *session) bool {
+// diagnoseAll publishes what check would find, and reports whether it got to the end.
+func (s *server) diagnoseAll(ctx context.Context, ses *session) bool {
 	snapshot := ses.Snapshot()
 	if !snapshot.Scanned() {
 		return false
@@ -64,24 +51,9 @@ func (s *server) diagnoseClosed(ctx context.Context, ses *session) bool {
 		return false
 	case <-time.After(typingPause):
 	}
-	files := slices.DeleteFunc(slices.Clone(snapshot.Files()), func(f *workspace.File) bool {
-		return f.Open || snapshot.Settings().DiagnosticsScope == "open" || !ses.shows(f.Path)
-	})
-	reports := ses.analyzer.DiagnoseAll(ctx, snapshot, files)
+	reports := s.checkWithPreviews(ctx, ses, snapshot)
+	s.publishAll(ctx, ses, snapshot, reports)
 	if ctx.Err() != nil {
-		return false
-	}
-	s.publishClosed(ctx, ses, snapshot, files, reports)
-	built := &builds{snapshot, ses.analyzer.Builds(ctx, snapshot)}
-	if ctx.Err() != nil {
-		return false
-	}
-	if old := ses.builds.Swap(built); len(built.findings) > 0 || old != nil && len(old.findings) > 0 {
-		ses.open.wake() // what it is doing now may rest on the old builds
-		s.publishClosed(ctx, ses, snapshot, files, reports)
-	}
-	// This finds nothing new unless that worker lags, and then lets "changed" mean "all is published".
-	if s.diagnoseOpen(ctx, ses, snapshot); ctx.Err() != nil {
 		return false
 	}
 	ses.analyzer.Prune(snapshot)
@@ -94,17 +66,49 @@ func (s *server) diagnoseClosed(ctx context.Context, ses *session) bool {
 	return true
 }
 
-// shows reports whether a closed file is in a folder that the user has opened.
-func (ses *session) shows(path string) bool {
-	return len(ses.folders) == 0 || slices.ContainsFunc(ses.folders, func(folder string) bool { return workspace.Within(folder, path) })
+// checkWithPreviews publishes what is known so far while the check takes long, so that one slow build holds up nothing else.
+func (s *server) checkWithPreviews(ctx context.Context, ses *session, snapshot *workspace.Snapshot) []*analysis.Report {
+	shown, done := ses.shownPaths(snapshot), make(chan []*analysis.Report, 1)
+	go func() {
+		defer close(done)
+		bug.Shield(func() { done <- ses.analyzer.Check(ctx, snapshot, shown) })
+	}()
+	for wait := firstPreview; ; wait *= 2 {
+		select {
+		case reports := <-done:
+			return reports
+		case <-time.After(wait):
+			files, _ := analysis.Partition(snapshot, shown)
+			s.publishAll(ctx, ses, snapshot, ses.analyzer.Preview(ctx, snapshot, files...))
+		}
+	}
 }
 
-func (s *server) publishClosed(ctx context.Context, ses *session, snapshot *workspace.Snapshot, files []*workspace.File, reports []*analysis.Report) {
-	current := map[string]bool{}
-	built := ses.builds.Load()
-	for i, f := range files {
-		errors := slices.DeleteFunc(slices.Concat(reports[i].Findings, built.about(f)), func(f analysis.Finding) bool { return f.Severity != schema.Error })
-		if len(errors) > 0 && len(current) < maxClosedFiles {
+// shownPaths returns the open files, and the folders whose closed files show their errors.
+func (ses *session) shownPaths(snapshot *workspace.Snapshot) []string {
+	paths := each(snapshot.OpenFiles(), func(f *workspace.File) string { return f.Path })
+	switch {
+	case snapshot.Settings().DiagnosticsScope == "open":
+		return paths
+	case len(ses.folders) == 0:
+		return append(paths, ses.root.Folder)
+	}
+	return append(paths, ses.folders...)
+}
+
+// publishAll publishes the errors in closed files, and has those in open files brought up to date.
+func (s *server) publishAll(ctx context.Context, ses *session, snapshot *workspace.Snapshot, reports []*analysis.Report) {
+	if ctx.Err() != nil {
+		return
+	}
+	shown, current := ses.shownPaths(snapshot), map[string]bool{}
+	for _, report := range reports {
+		errors := slices.DeleteFunc(slices.Clone(report.Findings), func(f analysis.Finding) bool { return f.Severity != schema.Error })
+		if len(errors) == 0 || len(current) == maxClosedFiles {
+			continue
+		}
+		isShown := slices.ContainsFunc(shown, func(path string) bool { return workspace.Within(path, report.Path) })
+		if f := snapshot.File(report.Path); f != nil && !f.Open && isShown {
 			current[f.Path] = true
 			s.published.publish(ctx, s, ses.root, f, errors)
 		}
@@ -113,6 +117,8 @@ func (s *server) publishClosed(ctx context.Context, ses *session, snapshot *work
 		current[f.Path] = true
 	}
 	s.published.retractBut(ctx, s, ses.root, current)
+	ses.open.wake()                    // what it is doing now may rest on older builds
+	s.diagnoseOpen(ctx, ses, snapshot) // so that "changed" means "all is published"
 }
 
 func diagnosticOf(f analysis.Finding) protocol.Diagnostic {

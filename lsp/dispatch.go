@@ -4,10 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime/debug"
 
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
+
+	"github.com/crd-ls/crd-ls/internal/bug"
 )
 
 // A method handles one message. Until it calls release, no later message is read.
@@ -127,12 +128,6 @@ const (
 )
 
 func (s *server) dispatch(r request, name string, params []byte) (result any, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			s.Log.Error("a handler panicked", "method", name, "cause", cause, "stack", string(debug.Stack()))
-			result, err = nil, jsonrpc2.NewError(jsonrpc2.InternalError, fmt.Sprint("crd-ls failed on ", name, ": ", cause))
-		}
-	}()
 	s.mu.Lock()
 	now := s.phase
 	s.mu.Unlock()
@@ -145,7 +140,10 @@ func (s *server) dispatch(r request, name string, params []byte) (result any, er
 	case !known:
 		return nil, jsonrpc2.ErrMethodNotFound
 	}
-	return handle(s, r, params)
+	if panicked := bug.Catch(func() { result, err = handle(s, r, params) }); panicked != nil {
+		return nil, jsonrpc2.NewError(jsonrpc2.InternalError, fmt.Sprint("crd-ls failed on ", name, ": ", panicked))
+	}
+	return result, err
 }
 
 // failed is the error of a request that was understood but cannot be met.

@@ -122,7 +122,7 @@ func (s *server) didChangeWatchedFiles(params *protocol.DidChangeWatchedFilesPar
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, ses := range s.sessions {
-		s.rescan(ses, paths...)
+		ses.Notice(paths...)
 	}
 }
 

@@ -14,7 +14,7 @@ import (
 type clientInfo struct {
 	snippets, markdownHover, markdownCompletion bool
 	symbolTree, lensRefresh, progress           bool
-	configuration, restarts                     bool
+	configuration, restarts, watches            bool
 	// options are settings given with initialize.
 	options any
 }
@@ -39,6 +39,7 @@ func (s *server) initialize(_ request, raw *protocol.LSPAny) (any, error) {
 		lensRefresh:        can("workspace", "codeLens", "refreshSupport"),
 		progress:           can("window", "workDoneProgress"),
 		configuration:      can("workspace", "configuration"),
+		watches:            can("workspace", "didChangeWatchedFiles", "dynamicRegistration"),
 		restarts:           can("experimental", "crdLsRestart"),
 		options:            schema.Get[any](params, "initializationOptions"),
 	}
@@ -81,7 +82,23 @@ func capabilities() protocol.ServerCapabilities {
 	}
 }
 
-func (s *server) initialized(*none) { s.configure(nil) }
+func (s *server) initialized(*none) {
+	s.configure(nil)
+	if s.client.watches {
+		go s.registerForFileEvents()
+	}
+}
+
+// registerForFileEvents asks for all files, as a build may read one of any name. The workspaces pick out those that matter.
+func (s *server) registerForFileEvents() {
+	registration := protocol.Registration{
+		ID: "files", Method: protocol.MethodWorkspaceDidChangeWatchedFiles,
+		RegisterOptions: anyOf(map[string]any{"watchers": []any{map[string]any{"globPattern": "**/*"}}}),
+	}
+	if err := s.ask(protocol.MethodClientRegisterCapability, protocol.RegistrationParams{Registrations: []protocol.Registration{registration}}, nil); err != nil {
+		s.Log.Warn("the client sends no file events", "error", err)
+	}
+}
 
 func (s *server) shutdown(request, *none) (any, error) {
 	s.mu.Lock()

@@ -58,9 +58,7 @@ type server struct {
 	client clientInfo
 	// configured is closed once the editor's settings are known.
 	configured chan struct{}
-	// configuring keeps answers about settings in the order of their questions.
-	configuring sync.Mutex
-	published   publisher
+	published  publisher
 
 	mu        sync.Mutex
 	phase     phase
@@ -69,6 +67,8 @@ type server struct {
 	sessions  map[workspace.Root]*session
 	// settings are the editor's, by folder; under "" those for no folder.
 	settings map[string]config.Settings
+	// questions counts those about settings, and answered is the latest whose answer applies.
+	questions, answered int
 	// primary is the first workspace, whose options hold for the process.
 	primary        *workspace.Root
 	primaryOptions schema.Options
@@ -111,11 +111,4 @@ func (s *server) notify(method string, params any) {
 
 func (s *server) show(sort protocol.MessageType, message string) {
 	s.notify(protocol.MethodWindowShowMessage, protocol.ShowMessageParams{Type: sort, Message: "crd-ls: " + inert(message)})
-}
-
-// guard runs background work, which must not take the server down with it.
-func (s *server) guard(work func()) {
-	if err := schema.Guard(work); err != nil {
-		s.Log.Error("background work failed", "error", err)
-	}
 }

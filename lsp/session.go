@@ -5,6 +5,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/crd-ls/crd-ls/internal/bug"
 	"github.com/crd-ls/crd-ls/workspace"
 	"github.com/crd-ls/crd-ls/workspace/analysis"
 )
@@ -21,18 +22,17 @@ type session struct {
 	// scanned is closed once the disk has been read, or the session has stopped.
 	scanned chan struct{}
 
-	// open diagnoses the open files, and closed all the others. They are apart so
+	// open diagnoses the open files, and all the whole workspace. They are apart so
 	// that a keystroke never waits for a large file elsewhere.
-	open, closed *worker
+	open, all *worker
 	// lastEdited is the path that the user is most likely looking at.
 	lastEdited atomic.Pointer[string]
-	builds     atomic.Pointer[builds]
 }
 
 func (s *server) startSession(w *workspace.Workspace, folders []string) *session {
 	ses := &session{
 		Workspace: w, root: w.Snapshot().Root(), folders: folders, analyzer: &analysis.Analyzer{Vet: s.Systems.Vet},
-		scanned: make(chan struct{}), open: newWorker(), closed: newWorker(),
+		scanned: make(chan struct{}), open: newWorker(), all: newWorker(),
 	}
 	ses.life, ses.stop = context.WithCancel(s.life)
 	for _, folder := range folders {
@@ -42,15 +42,15 @@ func (s *server) startSession(w *workspace.Workspace, folders []string) *session
 	}
 	markScanned := sync.OnceFunc(func() { close(ses.scanned) })
 	indexed := s.beginProgress(ses.life, "Indexing")
-	go ses.open.run(ses.life, func(ctx context.Context) { s.guard(func() { s.diagnoseOpen(ctx, ses, w.Snapshot()) }) })
-	go ses.closed.run(ses.life, func(ctx context.Context) {
-		s.guard(func() {
-			if s.diagnoseClosed(ctx, ses) {
+	go ses.open.run(ses.life, func(ctx context.Context) { bug.Shield(func() { s.diagnoseOpen(ctx, ses, w.Snapshot()) }) })
+	go ses.all.run(ses.life, func(ctx context.Context) {
+		bug.Shield(func() {
+			if s.diagnoseAll(ctx, ses) {
 				indexed()
 			}
 		})
 	})
-	go s.guard(func() {
+	go bug.Shield(func() {
 		defer markScanned()
 		w.Watch(ses.life, func() {
 			markScanned()
@@ -63,7 +63,7 @@ func (s *server) startSession(w *workspace.Workspace, folders []string) *session
 // changed outdates all work on earlier snapshots.
 func (ses *session) changed() {
 	ses.open.wake()
-	ses.closed.wake()
+	ses.all.wake()
 }
 
 func (s *server) diskChanged(ses *session) {
@@ -75,7 +75,7 @@ func (s *server) diskChanged(ses *session) {
 
 // rescan looks at files that the editor says have changed, in case the watcher has not seen them.
 func (s *server) rescan(ses *session, paths ...string) {
-	go s.guard(func() {
+	go bug.Shield(func() {
 		<-ses.scanned
 		if ses.Scan(ses.life, paths...) {
 			s.diskChanged(ses)

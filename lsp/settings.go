@@ -10,6 +10,7 @@ import (
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
+	"github.com/crd-ls/crd-ls/internal/bug"
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace/config"
 )
@@ -31,28 +32,37 @@ func (s *server) configure(pushed any) {
 	if pushed != nil {
 		s.client.options = pushed
 	}
+	s.questions++
+	q := question{s.questions, append(slices.Clone(s.folders), ""), s.client.options}
 	s.mu.Unlock()
-	apply := func() {
-		s.configuring.Lock()
-		defer s.configuring.Unlock()
-		s.mu.Lock()
-		folders, unasked := append(slices.Clone(s.folders), ""), s.client.options
-		s.mu.Unlock()
-		s.setSettings(folders, s.askSettings(folders), unasked)
+	if !s.client.configuration {
+		s.setSettings(q, nil)
+		return
 	}
-	if s.client.configuration {
-		go s.guard(apply) // the answer can only be read once this message is done
-	} else {
-		apply()
-	}
+	go bug.Shield(func() { // the answer can only be read once this message is done
+		// A busy editor must not hold up the work, and its settings still count when they come.
+		impatient := time.AfterFunc(answerTime, func() { s.startWithoutSettings(q) })
+		answers := s.askSettings(q.folders)
+		impatient.Stop()
+		s.setSettings(q, answers)
+	})
 }
 
-// askSettings returns the client's answer for each folder, or nil.
-func (s *server) askSettings(folders []string) []any {
-	answers := make([]any, len(folders))
-	if !s.client.configuration {
-		return answers
-	}
+// A question is one attempt to learn the editor's settings.
+type question struct {
+	number  int
+	folders []string
+	// unasked are the settings for a folder that the answer has none for.
+	unasked any
+}
+
+func (s *server) startWithoutSettings(q question) {
+	q.number = 0 // any answer takes its place
+	s.setSettings(q, nil)
+}
+
+// askSettings returns the client's answer for each folder, however long that takes.
+func (s *server) askSettings(folders []string) (answers []any) {
 	var params protocol.ConfigurationParams
 	for _, folder := range folders {
 		item := protocol.ConfigurationItem{Section: new(section)}
@@ -61,14 +71,13 @@ func (s *server) askSettings(folders []string) []any {
 		}
 		params.Items = append(params.Items, item)
 	}
-	var got []any
-	if err := s.ask(protocol.MethodWorkspaceConfiguration, params, &got); err != nil {
+	if _, err := s.conn.Call(context.WithoutCancel(s.life), protocol.MethodWorkspaceConfiguration, params, &answers); err != nil {
 		s.Log.Warn("the client gave no settings", "error", err)
 	}
-	copy(answers, got)
 	return answers
 }
 
+// ask is for a question whose answer is not worth waiting long for.
 func (s *server) ask(method string, params, result any) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(s.life), answerTime)
 	defer cancel()
@@ -76,17 +85,22 @@ func (s *server) ask(method string, params, result any) error {
 	return err
 }
 
-func (s *server) setSettings(folders []string, answers []any, unasked any) {
+// setSettings applies the answers to a question, unless a later one has been answered.
+func (s *server) setSettings(q question, answers []any) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if q.number < s.answered {
+		return
+	}
+	s.answered = q.number
 	if s.settings == nil {
 		close(s.configured)
 	}
 	s.settings = map[string]config.Settings{}
-	for i, folder := range folders {
-		given, _ := answers[i].(schema.Object)
+	for i, folder := range q.folders {
+		given := schema.Get[schema.Object](answers, i)
 		if len(given) == 0 {
-			given, _ = unasked.(schema.Object)
+			given, _ = q.unasked.(schema.Object)
 		}
 		if nested, ok := given[section].(schema.Object); ok {
 			given = nested

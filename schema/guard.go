@@ -10,15 +10,15 @@ import (
 // Guard runs linked code. It logs a panic with its stack, and turns it into an error.
 func Guard(run func()) error { return bug.Catch(run) }
 
-// backstop is far beyond what any content within the limits is known to need.
-const backstop = 30 * time.Second
+// timeLimit is far beyond what any content within the limits is known to need.
+const timeLimit = 30 * time.Second
 
 // ErrTooSlow is the error of work that [Patiently] gave up on.
-var ErrTooSlow = fmt.Errorf("it took more than %v", backstop)
+var ErrTooSlow = fmt.Errorf("it took more than %v", timeLimit)
 
 // Patiently is [Guard] for work that might never end. Linked code cannot be
 // stopped, so the work is left behind: it must share nothing with its caller
-// but its result, and the caller should remember not to try again.
+// but its result, and the caller should not start it again while it runs.
 func Patiently[T any](work func() T) (T, error) {
 	type outcome struct {
 		result T
@@ -33,7 +33,7 @@ func Patiently[T any](work func() T) (T, error) {
 	select {
 	case o := <-done:
 		return o.result, o.err
-	case <-time.After(backstop):
+	case <-time.After(timeLimit):
 		return *new(T), ErrTooSlow
 	}
 }

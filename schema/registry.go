@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/crd-ls/crd-ls/internal/bug"
 )
 
 // A Cluster is the systems whose verdicts apply. It outlives registries.
@@ -56,7 +58,7 @@ func (c *Cluster) Owner(template GroupKind) System { return c.templates[template
 func (c *Cluster) Outline(object Object) (system System, outline Outline) {
 	if system = c.Owner(GVKOf(object).GroupKind()); system != nil {
 		// A template that breaks its system defines nothing; validating it reports that.
-		_ = Guard(func() { outline = system.Outline(object) })
+		bug.Shield(func() { outline = system.Outline(object) })
 	}
 	outline.Claims = slices.DeleteFunc(outline.Claims, func(c Claim) bool { return c.Kind == "" || c.Group == "" })
 	return system, outline

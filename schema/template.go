@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 )
 
 // A Template is an object that defines kinds. Equal copies share one Template,
@@ -17,6 +18,8 @@ type Template struct {
 
 	mu          sync.Mutex
 	derivations []*Derivation
+	// overdue counts the derivations that were given up on, and are still running.
+	overdue atomic.Int32
 }
 
 // NewTemplate returns a template whose object is fetched only when its kinds are needed.
@@ -99,25 +102,44 @@ func (r *Registry) remembered(e *Entry) *Derivation {
 
 func (t *Template) remember(d *Derivation) *Derivation {
 	const kept = 8
+	if errors.Is(d.Err, ErrTooSlow) {
+		return d
+	}
 	t.derivations = slices.Insert(t.derivations[:min(len(t.derivations), kept-1)], 0, d)
 	return d
 }
+
+// neverHolds is a look-up that no registry repeats, so that no answer which rests on it is kept.
+var neverHolds = Read{Name: GroupKind{Kind: "overdue"}, Stamp: 1}
 
 func (r *Registry) derive(e *Entry) *Derivation {
 	failed := func(err error) *Derivation {
 		return &Derivation{Err: fmt.Errorf("%s failed on it (%w)", e.System.Name(), err)}
 	}
-	d, err := Patiently(func() *Derivation {
-		view, d := r.View(e.Place), new(Derivation)
-		view.defining = e.Claims
-		if err := Guard(func() { d.fill(e, view) }); err != nil {
-			d = failed(err)
+	var d *Derivation
+	err, ended := ErrTooSlow, make(chan struct{})
+	if e.overdue.Load() == 0 { // linked code cannot be stopped, so it is not started twice
+		d, err = Patiently(func() *Derivation {
+			defer close(ended)
+			view, d := r.View(e.Place), new(Derivation)
+			view.defining = e.Claims
+			if err := Guard(func() { d.fill(e, view) }); err != nil {
+				d = failed(err)
+			}
+			d.reads = view.Reads()
+			return d
+		})
+		if err != nil {
+			e.overdue.Add(1)
+			go func() {
+				<-ended
+				e.overdue.Add(-1)
+			}()
 		}
-		d.reads = view.Reads()
-		return d
-	})
+	}
 	if err != nil {
 		d = failed(err)
+		d.reads.Kinds = []Read{neverHolds}
 	}
 	d.trusted = e.Imported
 	return d

@@ -38,7 +38,4 @@ func FindRoot(path, opened string) Root {
 }
 
 // Within reports whether path is folder or lies below it.
-func Within(folder, path string) bool {
-	_, inside := files.Names(folder, path)
-	return inside
-}
+func Within(folder, path string) bool { return files.Within(folder, path) }

@@ -1,39 +1,27 @@
 package workspace
 
 import (
-	"maps"
-	"os"
-	"path/filepath"
+	"context"
 	"slices"
-	"strings"
-	"sync"
 
+	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace/config"
-	"github.com/crd-ls/crd-ls/workspace/internal/role"
-	"github.com/crd-ls/crd-ls/workspace/internal/syntax"
+	"github.com/crd-ls/crd-ls/workspace/internal/classify"
+	"github.com/crd-ls/crd-ls/workspace/internal/files"
+	"github.com/crd-ls/crd-ls/workspace/internal/query"
+	"github.com/crd-ls/crd-ls/workspace/internal/registry"
 )
 
 // A Snapshot is an immutable state of a workspace.
 type Snapshot struct {
 	workspace *Workspace
-	disk      *diskState
-	buffers   map[string]*File
-	registry  *lazyRegistry
-	graph     *lazyGraph
+	state     *files.State
+	handle
 }
 
-// diskState is the result of one scan.
-type diskState struct {
-	scanned bool
-	byPath  map[string]*File
-	// sorted has every file by path, and defining those that may hold templates.
-	sorted, defining []*File
-	kustomizations   []*File
-	nested           []string
-	// exists remembers answers about paths that the scan may have passed over.
-	exists   sync.Map
-	fixtures fixtureIndex
-}
+type handle = query.Handle
+
+func (s *Snapshot) ask() *query.Ctx { return query.RevisionOf(s).Ask(context.Background()) }
 
 // Root returns where the workspace is.
 func (s *Snapshot) Root() Root { return s.workspace.root }
@@ -42,80 +30,37 @@ func (s *Snapshot) Root() Root { return s.workspace.root }
 func (s *Snapshot) Settings() config.Settings { return s.workspace.settings }
 
 // Scanned reports whether the disk has been read. Until then only buffers are known.
-func (s *Snapshot) Scanned() bool { return s.disk.scanned }
+func (s *Snapshot) Scanned() bool { return s.state.Scanned() }
 
 // NestedRoots returns the folders inside this workspace that are workspaces themselves.
-func (s *Snapshot) NestedRoots() []string { return s.disk.nested }
+func (s *Snapshot) NestedRoots() []string { return s.state.NestedRoots() }
 
-// File returns a file's buffer, or else its state on disk, or nil.
+// File returns a file's buffer, or else its state on disk, or nil. Beyond
+// [Snapshot.Files] it knows those that a build reads and the scan passes over.
 func (s *Snapshot) File(path string) *File {
-	if file, open := s.buffers[path]; open {
-		return file
+	if f := s.state.Listed(path); f != nil {
+		return publicFile(f)
 	}
-	return s.disk.byPath[path]
+	if _, isAdopted := slices.BinarySearch(classify.Adopted.Get(s.ask(), query.Whole), path); isAdopted {
+		return publicFile(s.state.File(path))
+	}
+	return nil
 }
 
-// Files returns every file, by path. The caller must not change the slice.
-func (s *Snapshot) Files() []*File { return s.overlaid(s.disk.sorted) }
+// Files returns every file that is open or that the scan found, by path.
+func (s *Snapshot) Files() []*File { return publicFiles(s.state.All()) }
 
 // OpenFiles returns the files that have a buffer, by path.
-func (s *Snapshot) OpenFiles() []*File { return slices.SortedFunc(maps.Values(s.buffers), byPath) }
-
-// overlaid returns sorted files from the disk with all buffers among them.
-func (s *Snapshot) overlaid(files []*File) []*File {
-	if len(s.buffers) == 0 {
-		return files
-	}
-	files = slices.Clone(files)
-	for _, buffer := range s.buffers {
-		if i, found := slices.BinarySearchFunc(files, buffer, byPath); found {
-			files[i] = buffer
-		} else {
-			files = slices.Insert(files, i, buffer)
-		}
-	}
-	return files
-}
-
-func byPath(a, b *File) int { return strings.Compare(a.Path, b.Path) }
-
-// Exists reports whether there is a file at path, be it of the workspace or not.
-func (s *Snapshot) Exists(path string) bool {
-	if s.File(path) != nil {
-		return true
-	}
-	known, ok := s.disk.exists.Load(path)
-	if !ok {
-		_, err := os.Stat(path)
-		known, _ = s.disk.exists.LoadOrStore(path, err == nil)
-	}
-	return known == true
-}
-
-// Steady reports whether [File.Text] has given only the texts that were hashed:
-// a large file is read again, and may have been written since the scan.
-func (s *Snapshot) Steady() bool {
-	return !slices.ContainsFunc(s.disk.sorted, func(f *File) bool {
-		if f.Err != nil || f.size <= keptSize {
-			return false
-		}
-		info, err := os.Stat(f.Path)
-		return err != nil || !f.unchanged(info)
-	})
-}
-
-// IsChartTemplate reports whether Helm renders a file before anything applies it.
-func (s *Snapshot) IsChartTemplate(path string) bool { return role.InChartTemplates(path, s.Exists) }
-
-// Read parses a document in spite of its placeholders. It returns nil for a template that must be rendered first.
-func (s *Snapshot) Read(source syntax.Source) *syntax.Document {
-	return role.Read(source, s.workspace.cluster)
-}
+func (s *Snapshot) OpenFiles() []*File { return publicFiles(s.state.Open()) }
 
 // Relative returns a path as people know it: from the root, with slashes.
-func (s *Snapshot) Relative(path string) string {
-	if relative, err := filepath.Rel(s.workspace.root.Folder, path); err == nil {
-		path = relative
-	}
-	return filepath.ToSlash(path)
-}
+func (s *Snapshot) Relative(path string) string { return s.state.Relative(path) }
+
+// Registry returns the templates of the snapshot.
+func (s *Snapshot) Registry() *schema.Registry { return registry.Whole(s.ask()) }
+
+// View returns the registry as a file sees it.
+func (s *Snapshot) View(path string) *schema.View { return registry.View(s.ask(), path) }
+
+// Templates returns the templates that a file holds now, broken or not.
+func (s *Snapshot) Templates(f *File) []*schema.Entry { return registry.In(s.ask(), f.Path).Entries }

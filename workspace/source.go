@@ -1,11 +1,8 @@
 package workspace
 
 import (
-	"sync"
-
 	"github.com/crd-ls/crd-ls/schema"
-	"github.com/crd-ls/crd-ls/workspace/internal/role"
-	"github.com/crd-ls/crd-ls/workspace/internal/syntax"
+	"github.com/crd-ls/crd-ls/workspace/internal/registry"
 	"github.com/crd-ls/crd-ls/workspace/text"
 )
 
@@ -16,28 +13,17 @@ type Source struct {
 	Start int
 	Item  schema.Path
 
-	chart    bool
-	cluster  *schema.Cluster
-	keysOnce sync.Once
-	keys     *syntax.KeyIndex
-	mapper   *text.Mapper
+	source *registry.Source
 }
 
 // SourceOf returns where an entry of a snapshot's registry is written.
-func SourceOf(e *schema.Entry) *Source { return e.Handle.(*Source) }
+func SourceOf(e *schema.Entry) *Source { return publicSource(registry.SourceOf(e)) }
+
+func publicSource(s *registry.Source) *Source { return &Source{publicFile(s.File), s.Start, s.Item, s} }
 
 // Locate returns the range of the key at a path in the template, or of the
 // nearest key above it, and whether it is the path's own.
 func (s *Source) Locate(path schema.Path) (at text.Range, exact bool) {
-	s.keysOnce.Do(func() {
-		content, _ := s.File.Text() // a file that has vanished has no places
-		chunk, _ := syntax.ChunkAt(templateText(content, s.chart), s.Start)
-		document := role.Read(chunk.Source, s.cluster)
-		if document == nil {
-			document = syntax.Parse(chunk.Source)
-		}
-		s.keys, s.mapper = document.KeyIndex(), text.NewMapper(content)
-	})
-	span, exact := s.keys.Find(s.Item.Child(path...))
-	return s.mapper.Range(span.Shift(s.Start)), exact
+	found, exact := s.source.Locate(path)
+	return found.Range, exact
 }

@@ -1,41 +1,41 @@
 // Package workspace keeps the files of one workspace, unsaved buffers over the
-// disk, and the registry of the templates in them.
+// disk, and all that has been worked out from them.
 //
 // Invariants:
 //   - Changes apply in order, and each gives a new immutable [Snapshot].
 //     Questions go to a snapshot, so no reader ever waits for a writer.
-//   - A change does no parsing. Snapshots index lazily, and share what they can:
-//     an edit to a plain manifest never rebuilds the registry.
+//   - A change does no parsing. Answers are worked out on demand, and shared by
+//     all snapshots in which what they read is the same.
 //   - The same files give the same snapshot, with one exception: a template that
 //     breaks in an unsaved buffer keeps its last good schema.
 package workspace
 
 import (
-	"maps"
+	"context"
+	"path/filepath"
 	"sync"
-	"sync/atomic"
 
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace/config"
+	"github.com/crd-ls/crd-ls/workspace/internal/check"
+	"github.com/crd-ls/crd-ls/workspace/internal/classify"
+	"github.com/crd-ls/crd-ls/workspace/internal/diagnose"
 	"github.com/crd-ls/crd-ls/workspace/internal/files"
+	"github.com/crd-ls/crd-ls/workspace/internal/given"
+	"github.com/crd-ls/crd-ls/workspace/internal/query"
+	"github.com/crd-ls/crd-ls/workspace/internal/registry"
+	"github.com/crd-ls/crd-ls/workspace/internal/render"
 )
 
 // A Workspace is the changing state of the files below one root.
 type Workspace struct {
-	root      Root
-	settings  config.Settings
-	exclude   files.Patterns
-	libraries []string
-	cluster   *schema.Cluster
-	templates *templatePool
-	outlines  atomic.Pointer[Outlines]
-	// templateKinds are the words that a file with a template must contain.
-	templateKinds []string
-
-	// scanning is held for a whole scan, and guards named and watcher.
-	scanning sync.Mutex
-	named    []string
-	watcher  *files.Watcher
+	root     Root
+	settings config.Settings
+	cluster  *schema.Cluster
+	source   *files.Source
+	store    *query.Store
+	// givens are the same in every revision.
+	givens []query.Binding
 
 	mu      sync.Mutex
 	current *Snapshot
@@ -43,11 +43,16 @@ type Workspace struct {
 
 // New returns a workspace that has not looked at the disk yet; see [Workspace.Scan].
 func New(root Root, settings config.Settings, cluster *schema.Cluster) *Workspace {
-	w := &Workspace{
-		root: root, settings: settings, cluster: cluster, libraries: libraryPaths(root, settings),
-		exclude: files.ParsePatterns(settings.Exclude), templates: new(templatePool), templateKinds: cluster.TemplateKinds(),
+	w := &Workspace{root: root, settings: settings, cluster: cluster, store: query.NewStore()}
+	w.source = files.NewSource(files.Options{
+		Root: root.Folder, Shallow: root.Shallow, Markers: rootMarkers, Settings: filepath.Join(root.Folder, config.FileName),
+		Exclude: files.ParsePatterns(settings.Exclude), Libraries: libraryPaths(root, settings),
+		Filters: append(renderers.Filters(), registry.Filter(cluster), diagnose.DirectiveFilter),
+	})
+	w.givens = []query.Binding{
+		given.Cluster.Is(cluster), given.Settings.Is(&w.settings),
+		classify.Installed.Is(renderers), render.Finders.Is(finders), check.Installed.Is(checks),
 	}
-	w.current = &Snapshot{workspace: w, disk: &diskState{}, registry: new(lazyRegistry), graph: new(lazyGraph)}
 	return w
 }
 
@@ -55,66 +60,35 @@ func New(root Root, settings config.Settings, cluster *schema.Cluster) *Workspac
 func (w *Workspace) Snapshot() *Snapshot {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	if state := w.source.State(); w.current == nil || w.current.state != state {
+		revision := w.store.Revise(append([]query.Binding{files.Current.Is(state)}, w.givens...)...)
+		w.current = &Snapshot{workspace: w, state: state, handle: revision.Handle()}
+	}
 	return w.current
 }
 
 // Edit lays a buffer's text over a file, opening it if need be.
-func (w *Workspace) Edit(path, content string, version int32) {
-	w.setBuffer(path, func(previous *File) *File {
-		next := w.openFile(path, content, version, previous)
-		next.unsaved = true
-		return next
-	})
-}
+func (w *Workspace) Edit(path, content string, version int32) { w.source.Edit(path, content, version) }
 
-// Save notes that a buffer was written, which ends the grace of its broken templates.
-func (w *Workspace) Save(path string) {
-	w.setBuffer(path, func(previous *File) *File {
-		if previous == nil {
-			return nil
-		}
-		previous.buffer.forgetGood()
-		return w.openFile(path, previous.content, previous.Version, previous)
-	})
-}
+// Save notes that a buffer was written. From then on a broken template in it counts as broken.
+func (w *Workspace) Save(path string) { w.source.Save(path) }
 
 // Close drops a buffer, so that the disk counts again.
-func (w *Workspace) Close(path string) {
-	w.setBuffer(path, func(*File) *File { return nil })
+func (w *Workspace) Close(path string) { w.source.Close(path) }
+
+// Include makes later scans take in files and folders that they would skip by
+// default, such as git-ignored ones. Excluded paths stay excluded.
+func (w *Workspace) Include(paths ...string) { w.source.Include(paths...) }
+
+// Scan brings the snapshot up to date with the disk, and reports whether that
+// changed it. It reads the touched files, and those whose size or time differ.
+func (w *Workspace) Scan(ctx context.Context, touched ...string) (changed bool) {
+	return w.source.Scan(ctx, touched...)
 }
 
-func (w *Workspace) openFile(path, content string, version int32, previous *File) *File {
-	f := &File{Path: path, Standing: w.standing(path, nil), Open: true, Version: version, buffer: new(buffer)}
-	if previous != nil {
-		f.buffer = previous.buffer
-	}
-	if len(content) > files.MaxFileSize {
-		f.Err = files.ErrTooLarge
-	}
-	f.setContent(content, w.templateKinds)
-	// A template whose own kind is half-typed is still one.
-	f.mayDefine = f.mayDefine || previous != nil && previous.mayDefine
-	return f
-}
+// Watch scans the disk, calls changed, and does both again whenever anything
+// that an answer has read changes, until ctx ends.
+func (w *Workspace) Watch(ctx context.Context, changed func()) { w.source.Watch(ctx, changed) }
 
-func (w *Workspace) setBuffer(path string, change func(previous *File) *File) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	old := w.current
-	next := &Snapshot{workspace: w, disk: old.disk, buffers: map[string]*File{}, registry: old.registry, graph: old.graph}
-	maps.Copy(next.buffers, old.buffers)
-	if file := change(old.buffers[path]); file != nil {
-		next.buffers[path] = file
-	} else {
-		delete(next.buffers, path)
-	}
-	for _, file := range []*File{old.File(path), next.File(path)} {
-		if file != nil && file.mayDefine {
-			next.registry = new(lazyRegistry)
-		}
-		if file.mayNameFiles() {
-			next.registry, next.graph = new(lazyRegistry), new(lazyGraph)
-		}
-	}
-	w.current = next
-}
+// Notice tells [Workspace.Watch] of changes that an editor has seen, since the system tells of none on a network folder.
+func (w *Workspace) Notice(paths ...string) { w.source.Notice(paths...) }

@@ -9,6 +9,7 @@ import (
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/schema/schematest"
 	"github.com/crd-ls/crd-ls/workspace/config"
+	"github.com/crd-ls/crd-ls/workspace/internal/files"
 )
 
 // scanned returns a workspace of one file, and that file's path.
@@ -41,7 +42,7 @@ func TestOnlyAnEditToATemplateRebuildsTheRegistry(t *testing.T) {
 }
 
 func TestLargeFileNeverGivesALaterText(t *testing.T) {
-	large := strings.Repeat("#\n", keptSize)
+	large := strings.Repeat("#\n", files.KeptSize)
 	w, path := scanned(t, large)
 	before := w.Snapshot().File(path)
 	write(t, path, large+"later: true\n")

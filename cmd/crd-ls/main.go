@@ -14,6 +14,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/crd-ls/crd-ls/cmd/crd-ls/internal/report"
+	"github.com/crd-ls/crd-ls/internal/worker"
 )
 
 // The exit statuses other than 0.
@@ -26,12 +27,8 @@ const (
 var errFindings = errors.New("there are findings")
 
 func main() {
-	// Kustomize writes a notice to os.Stderr for each old field of each kustomization, and cannot be told not to.
-	stderr := os.Stderr
-	if void, err := os.OpenFile(os.DevNull, os.O_WRONLY, 0); err == nil {
-		os.Stderr = void
-	}
-	os.Exit(run(context.Background(), os.Args[1:], os.Stdin, os.Stdout, stderr))
+	worker.Main()
+	os.Exit(run(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
 
 func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) (status int) {

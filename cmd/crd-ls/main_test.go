@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/crd-ls/crd-ls/cmd/crd-ls/internal/cache"
+	"github.com/crd-ls/crd-ls/internal/worker"
 	"github.com/crd-ls/crd-ls/lsp/lsptest"
 )
 
@@ -14,6 +15,7 @@ import (
 const asCommand = "CRD_LS_TEST_AS_COMMAND"
 
 func TestMain(m *testing.M) {
+	worker.Main()
 	if os.Getenv(asCommand) != "" {
 		main()
 	}

@@ -2,127 +2,87 @@ package analysis
 
 import (
 	"context"
-	"crypto/sha256"
-	"path/filepath"
-	"slices"
-	"sync"
-	"sync/atomic"
 
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace"
-	"github.com/crd-ls/crd-ls/workspace/config"
-	"github.com/crd-ls/crd-ls/workspace/internal/parallel"
-	"github.com/crd-ls/crd-ls/workspace/internal/syntax"
+	"github.com/crd-ls/crd-ls/workspace/internal/classify"
+	"github.com/crd-ls/crd-ls/workspace/internal/diagnose"
+	"github.com/crd-ls/crd-ls/workspace/internal/query"
 )
 
 // MaxFindings is how many findings a file may have before the rest are left out.
-const MaxFindings = 1000
+const MaxFindings = diagnose.MaxFindings
 
-// An Analyzer diagnoses the snapshots of one workspace, and keeps each result
-// until something that it depends on changes. The zero value is ready for use.
+// An Analyzer diagnoses snapshots. Their workspace keeps each result until
+// something that it depends on changes. The zero value is ready for use.
 type Analyzer struct {
 	// Vet, if set, is asked about the cluster that a settings file describes.
 	Vet func(schema.Options) error
-
-	mu              sync.Mutex
-	results         map[string]*fileResult
-	builds          buildCache
-	conflictsByPath sync.Map // *conflictResult
-	outlines        *workspace.Outlines
-	// learned means that a result is newer than the last [Analyzer.Load].
-	learned atomic.Bool
 }
 
-// A fileResult is a report before the policy is applied, and what it was made from.
-type fileResult struct {
-	Hash    [sha256.Size]byte
-	Context fileContext
-	Report  Report
-	// chunks is kept for an open file, so that an edit costs only its own document.
-	chunks map[syntax.Source]*chunkResult
+func ask(ctx context.Context, s *workspace.Snapshot) *query.Ctx { return query.RevisionOf(s).Ask(ctx) }
+
+// Check returns, by path, all that is found in the files at or below the named paths.
+// It adds what they break elsewhere: the objects whose verdict depends on a template
+// among them, and the faults of the overlays that use them. It is nil if ctx ends first.
+func (a *Analyzer) Check(ctx context.Context, s *workspace.Snapshot, named []string) []*Report {
+	return publicReports(ctx, diagnose.Diagnoser{Vet: a.Vet}.Check(ask(ctx, s), named))
 }
 
-// Diagnose returns the report on one file. It is nil if ctx ends first.
+// Preview is [Analyzer.Check] for some files, in their order, without waiting for any overlay.
+// It has what the latest builds found in the texts that have not changed since. It is nil if ctx ends first.
+func (a *Analyzer) Preview(ctx context.Context, s *workspace.Snapshot, files ...*workspace.File) []*Report {
+	return publicReports(ctx, diagnose.Diagnoser{Vet: a.Vet}.Preview(ask(ctx, s), pathsOf(files)))
+}
+
+// Diagnose returns the report on one file, without what building overlays adds. It is nil if ctx ends first.
 func (a *Analyzer) Diagnose(ctx context.Context, s *workspace.Snapshot, f *workspace.File) *Report {
-	if f.Standing != workspace.Member {
-		return &Report{Path: f.Path}
+	if reports := a.DiagnoseAll(ctx, s, []*workspace.File{f}); reports != nil {
+		return reports[0]
 	}
-	if f.Err != nil {
-		return withPolicy(s, unreadable(f.Path, f.Err), nil)
-	}
-	if filepath.Base(f.Path) == config.FileName {
-		return diagnoseSettings(f, a.Vet)
-	}
-	a.mu.Lock()
-	result := a.results[f.Path]
-	a.mu.Unlock()
-	if situation := contextOf(s, f); result == nil || result.Hash != f.Hash || result.Context != situation || !readsHold(s, result.Report.Objects) {
-		if result = diagnoseFile(ctx, s, f, situation, result); ctx.Err() != nil {
-			return nil
-		}
-		a.keep(f.Path, result)
-	}
-	return withPolicy(s, &result.Report, append(a.conflicts(s, f), commentMistakes(f, &result.Report)...))
+	return nil
 }
 
-// DiagnoseAll returns the reports on files, in their order. It is nil if ctx ends first.
+// DiagnoseAll is [Analyzer.Diagnose] for files, in their order.
 func (a *Analyzer) DiagnoseAll(ctx context.Context, s *workspace.Snapshot, files []*workspace.File) []*Report {
-	reports := make([]*Report, len(files))
-	// Templates go first: the slowest files must not be the last, and instances would queue for a template's verdict.
-	for _, templates := range []bool{true, false} {
-		parallel.For(ctx, len(files), func(i int) {
-			if (len(s.Templates(files[i])) > 0) == templates {
-				reports[i] = a.Diagnose(ctx, s, files[i])
-			}
-		})
+	return publicReports(ctx, diagnose.Diagnoser{Vet: a.Vet}.WithoutBuilds(ask(ctx, s), pathsOf(files)))
+}
+
+// Builds returns, by file, what building the workspace's overlays adds to [Analyzer.Diagnose]. It is nil if ctx ends first.
+//
+// Deprecated: [Analyzer.Check] gives all findings at once.
+func (a *Analyzer) Builds(ctx context.Context, s *workspace.Snapshot) map[string][]Finding {
+	found := map[string][]Finding{}
+	for path, findings := range diagnose.OnlyBuilds(ask(ctx, s)) {
+		found[path] = each(findings, publicFinding)
 	}
 	if ctx.Err() != nil {
 		return nil
 	}
-	return reports
+	return found
 }
 
-func (a *Analyzer) keep(path string, result *fileResult) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if a.results == nil {
-		a.results = map[string]*fileResult{}
-	}
-	a.results[path] = result
-	a.learned.Store(true)
+// Prune frees the results that no longer hold in a snapshot.
+func (a *Analyzer) Prune(s *workspace.Snapshot) { query.RevisionOf(s).Sweep(context.Background()) }
+
+// Partition divides a workspace's members into those at or below the named paths, and the rest.
+func Partition(s *workspace.Snapshot, named []string) (inside, outside []*workspace.File) {
+	in, out := classify.Members(ask(context.Background(), s), named)
+	return each(in, s.File), each(out, s.File)
 }
 
-// Prune forgets the files that a snapshot no longer has, and the documents of closed ones.
-func (a *Analyzer) Prune(s *workspace.Snapshot) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	for path, result := range a.results {
-		if f := s.File(path); f == nil {
-			delete(a.results, path)
-			a.conflictsByPath.Delete(path)
-		} else if !f.Open && result.chunks != nil {
-			a.results[path] = &fileResult{Hash: result.Hash, Context: result.Context, Report: result.Report}
-		}
-	}
+func pathsOf(files []*workspace.File) []string {
+	return each(files, func(f *workspace.File) string { return f.Path })
 }
 
-func readsHold(s *workspace.Snapshot, objects []Object) bool {
-	return !slices.ContainsFunc(objects, func(o Object) bool { return len(o.Reads.Kinds) > 0 && !o.Reads.Hold(s.Registry()) })
-}
-
-// withPolicy returns a report with more findings, without those that comments
-// silence, and with the severities that the settings ask for.
-func withPolicy(s *workspace.Snapshot, found *Report, more []Finding) *Report {
-	if len(found.Findings)+len(more) == 0 {
-		return found
+// each converts a list. The result is nil if that is empty.
+func each[From, To any](list []From, convert func(From) To) []To {
+	if len(list) == 0 {
+		return nil
 	}
-	policy, silenced := s.Settings().PolicyFor(s.Relative(found.Path)), silencesOf(s.File(found.Path))
-	report := &Report{Path: found.Path, Objects: found.Objects}
-	for _, f := range slices.Concat(found.Findings, more) {
-		if f.Severity = max(policy.Severity(f.Code, f.Unknown.Group, f.Severity), f.Limit); f.Severity != schema.Ignore && !silenced.hide(f) {
-			report.Findings = append(report.Findings, f)
-		}
+	converted := make([]To, len(list))
+	for i, item := range list {
+		converted[i] = convert(item)
 	}
-	sortFindings(report.Findings)
-	return report
+	return converted
 }

@@ -2,13 +2,10 @@ package analysis
 
 import (
 	"context"
-	"slices"
-	"strings"
 
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace"
-	"github.com/crd-ls/crd-ls/workspace/internal/role"
-	"github.com/crd-ls/crd-ls/workspace/internal/syntax"
+	"github.com/crd-ls/crd-ls/workspace/internal/ide"
 	"github.com/crd-ls/crd-ls/workspace/text"
 )
 
@@ -34,102 +31,25 @@ type CompletionSort int
 
 // The sorts of completion.
 const (
-	CompletesField CompletionSort = iota
-	CompletesValue
-	CompletesKind
-	CompletesName
+	CompletesField = CompletionSort(ide.CompletesField)
+	CompletesValue = CompletionSort(ide.CompletesValue)
+	CompletesKind  = CompletionSort(ide.CompletesKind)
+	CompletesName  = CompletionSort(ide.CompletesName)
 )
-
-// A completer holds one request for completions.
-type completer struct {
-	syntax.Cursor
-	view *schema.View
-	path string
-	// chunk is the cursor's document, and at the cursor in it.
-	chunk  syntax.Chunk
-	at     int
-	mapper *text.Mapper
-	// scopes enclose the cursor, the innermost last.
-	scopes []scope
-}
 
 // Complete returns what may be typed at an offset, the best first.
 func Complete(ctx context.Context, s *workspace.Snapshot, f *workspace.File, offset int) []Completion {
-	content, _ := f.Text() // an unreadable file has no places
-	chunk, ok := syntax.ChunkAt(content, offset)
-	if !ok || f.Standing == workspace.Excluded {
-		return nil
-	}
-	c := completer{view: s.View(f.Path), path: f.Path, chunk: chunk, at: offset - chunk.Start}
-	if c.Cursor, ok = syntax.CursorAt(chunk.Source, c.at); !ok || toolFields(f.Path) == nil && !becomesManifest(c.Value, content, chunk) {
-		return nil
-	}
-	c.mapper = text.NewMapper(content)
-	if c.scopes = enclosing(scopesOf(c.view, f.Path, c.Value), c.Path); len(c.scopes) == 0 {
-		return nil
-	}
-	if c.InKey {
-		return c.keys(ctx)
-	}
-	return slices.Concat(c.insideString(), c.values())
+	return each(ide.Complete(ask(ctx, s), f.Path, offset), func(c ide.Completion) Completion {
+		return Completion{c.Label, CompletionSort(c.Sort), c.Detail, publicDoc(c.Doc), c.Edit, c.Snippet, c.Filter, c.Also}
+	})
 }
 
-// becomesManifest reports whether a document is a manifest, or the start of one.
-func becomesManifest(value any, content string, own syntax.Chunk) bool {
-	object, ok := value.(schema.Object)
-	if !ok || role.IsManifest(object) {
-		return ok
-	}
-	manifestKeys := []string{"apiVersion", "kind", "metadata", "spec"}
-	_, hasKind := object["kind"]
-	_, hasVersion := object["apiVersion"]
-	for key := range object {
-		if !slices.Contains(manifestKeys, key) || !hasKind && !hasVersion && key == "spec" {
-			return false
-		}
-	}
-	if len(object) > 0 {
-		return true
-	}
-	others := content[:own.Start] + content[own.Start+len(own.Text):]
-	return role.MayBeManifest(others) || !strings.Contains(others, ":")
+// Skeleton returns a snippet for a new object in a file at from, or "" for an unknown kind.
+func Skeleton(s *workspace.Snapshot, from string, gvk schema.GVK) string {
+	return ide.Skeleton(ask(context.Background(), s), from, gvk)
 }
 
-func (c *completer) scope() scope { return c.scopes[len(c.scopes)-1] }
-
-// field returns the cursor's path in its innermost scope.
-func (c *completer) field() schema.Path { return c.Path[len(c.scope().root):] }
-
-// replace returns an edit of a span of the chunk, cut to the cursor's line as editors demand.
-func (c *completer) replace(span text.Span, with string) text.Edit {
-	span.Start = max(span.Start, text.LineStart(c.chunk.Text, c.at))
-	span.End = min(span.End, text.LineEnd(c.chunk.Text, c.at))
-	return text.Edit{Range: c.mapper.Range(span.Shift(c.chunk.Start)), NewText: with}
-}
-
-// lineSoFar returns the cursor's line up to its token.
-func (c *completer) lineSoFar() string {
-	start := text.LineStart(c.chunk.Text, c.at)
-	return c.chunk.Text[start:max(start, c.Token.Start)]
-}
-
-// hang is how far the token stands right of its line's indentation, because of dashes.
-func (c *completer) hang() int { return len(strings.TrimLeft(c.lineSoFar(), " \t") + c.Lead) }
-
-// spell writes a scalar in the style that the user has begun.
-func (c *completer) spell(value any) string {
-	if s, isString := value.(string); isString && !c.JSON {
-		return syntax.SpellAs(s, c.Style)
-	}
-	return syntax.SpellJSON(value)
-}
-
-// token returns a completion that replaces the whole token with a scalar.
-func (c *completer) token(sort CompletionSort, label string, value any) Completion {
-	spelt := c.spell(value)
-	completion := Completion{Label: label, Sort: sort, Edit: c.replace(c.Token, c.Lead+spelt)}
-	if c.Style != syntax.Plain {
-		completion.Filter = spelt
-	}
-	return completion
+// KnownKinds lists the preferred version of every kind, those of the workspace first.
+func KnownKinds(s *workspace.Snapshot) []schema.Listing {
+	return ide.KnownKinds(ask(context.Background(), s))
 }

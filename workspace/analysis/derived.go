@@ -2,12 +2,12 @@ package analysis
 
 import (
 	"context"
-	"errors"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace"
-	"github.com/crd-ls/crd-ls/workspace/internal/kustomize"
-	"github.com/crd-ls/crd-ls/workspace/internal/parallel"
+	"github.com/crd-ls/crd-ls/workspace/internal/ide"
 )
 
 // A Derived is a template and what the cluster would make of it.
@@ -23,42 +23,41 @@ type Derived struct {
 
 // Derive returns what the templates in some files give, in their order.
 func Derive(ctx context.Context, s *workspace.Snapshot, files ...*workspace.File) []Derived {
-	registry := s.Registry()
-	var entries []*schema.Entry
-	var nameless []Derived
-	for _, f := range files {
-		if s.IsChartTemplate(f.Path) {
-			continue
-		}
-		entries = append(entries, s.Templates(f)...)
-		for _, source := range s.Nameless(f) {
-			// In test data and old patches a part of a template is no mistake.
-			if situation := contextOf(s, f); !situation.Fixture && situation.Role != kustomize.UnusedPatch {
-				at, _ := source.Locate(schema.Path{"kind"})
-				nameless = append(nameless, Derived{Location: Location{f.Path, at}, Err: errNameless})
-			}
-		}
-	}
-	all := make([]Derived, len(entries))
-	parallel.For(ctx, len(entries), func(i int) {
-		e := entries[i]
-		derivation := registry.Derive(e)
-		all[i] = Derived{Location: locate(e, e.Claims[0].Path), System: e.System.Name(), Claims: e.Claims, Err: derivation.Err}
-		if derivation.Err == nil {
-			all[i].Definitions = derivation.Definitions
-		}
-	})
-	return append(all, nameless...)
+	return each(ide.Derive(ask(ctx, s), pathsOf(files)), publicDerived)
 }
 
-var errNameless = errors.New("it does not parse, or names no group and kind")
+func publicDerived(d ide.Derived) Derived {
+	return Derived{Location(d.Location), d.System, d.Claims, d.Definitions, d.Err}
+}
 
-// Manifest returns a CRD as a manifest, without what a cluster adds to a stored one.
+// A Population is a template and the objects of its kinds.
+type Population struct {
+	Derived
+	// Instances has an element for each of the template's claims.
+	Instances [][]Instance
+}
+
+// An Instance is an object of a derived kind.
+type Instance struct {
+	Location
+	Name    string
+	Failing bool
+}
+
+// Census finds the instances of the templates in some files.
+func (a *Analyzer) Census(ctx context.Context, s *workspace.Snapshot, files ...*workspace.File) []Population {
+	return each(ide.Instances(ask(ctx, s), pathsOf(files)), func(p ide.Population) Population {
+		return Population{publicDerived(p.Derived), each(p.Instances, func(ofKind []ide.Instance) []Instance {
+			return each(ofKind, func(i ide.Instance) Instance { return Instance{Location(i.Location), i.Name, i.Failing} })
+		})}
+	})
+}
+
+// Manifest returns a CRD as a manifest that can be applied, without what a cluster adds to a stored one.
 func Manifest(crd *schema.CRD) schema.Object {
-	return schema.Object{
-		"apiVersion": "apiextensions.k8s.io/v1",
-		"kind":       "CustomResourceDefinition",
-		"metadata":   schema.Object{"name": crd.Name},
-		"spec":       crd.Spec,
+	metadata := schema.Object{"name": crd.Name}
+	if approval, ok := crd.Annotations[apiextensionsv1.KubeAPIApprovedAnnotation]; ok {
+		metadata["annotations"] = schema.Object{apiextensionsv1.KubeAPIApprovedAnnotation: approval}
 	}
+	return schema.Object{"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition", "metadata": metadata, "spec": crd.Spec}
 }

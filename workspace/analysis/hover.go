@@ -1,13 +1,10 @@
 package analysis
 
 import (
-	"fmt"
-	"slices"
-	"strings"
+	"context"
 
-	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace"
-	"github.com/crd-ls/crd-ls/workspace/internal/syntax"
+	"github.com/crd-ls/crd-ls/workspace/internal/ide"
 	"github.com/crd-ls/crd-ls/workspace/text"
 )
 
@@ -33,84 +30,22 @@ type Fact struct {
 
 // Hover tells about what is under a cursor.
 func Hover(s *workspace.Snapshot, f *workspace.File, offset int) (*Doc, text.Range) {
-	sp, ok := spotAt(s, f, offset)
-	if !ok || sp.reference == nil && sp.token.Style == syntax.BlockScalar {
-		return nil, text.Range{}
-	}
-	sc, field := sp.subject()
-	return describe(s, sc, field), sp.rangeOf(sp.span())
+	doc, at := ide.Hover(ask(context.Background(), s), f.Path, offset)
+	return publicDoc(doc), at
 }
 
-// describe returns nil for a field that the scope does not have.
-func describe(s *workspace.Snapshot, sc scope, path schema.Path) *Doc {
-	root := sc.fields()
-	field := root.At(path)
-	if field == nil {
+// Explain tells about KIND[.FIELD...] as hover would in a file at from, and
+// about the fields below it. The kind may be a plural or a short name, and may
+// be followed by its group. If apiVersions are given, it must be in one of them.
+func Explain(s *workspace.Snapshot, from, name string, apiVersions []string) (doc *Doc, children []*Doc, err error) {
+	found, below, err := ide.Explain(ask(context.Background(), s), from, name, apiVersions)
+	return publicDoc(found), each(below, publicDoc), err
+}
+
+func publicDoc(d *ide.Doc) *Doc {
+	if d == nil {
 		return nil
 	}
-	parent := root.At(path.Parent())
-	doc := docOf(schema.Subject(path), field, parent.Requires(path.Key()))
-	doc.Declared = parent.Properties[path.Key()] != nil
-	if len(path) == 0 && sc.Kind != nil {
-		doc.Name, doc.Type, doc.Deprecated = sc.Kind.Kind, sc.GroupVersion().String(), sc.Deprecated
-		extent := "cluster"
-		if sc.Namespaced {
-			extent = "namespace"
-		}
-		doc.Facts = slices.Insert(doc.Facts, 0, Fact{Label: "Scope", Remark: extent})
-	}
-	if sc.Entry != nil {
-		at, _ := declaration(sc.Choice, path)
-		doc.Source = &at
-		doc.SourceName = fmt.Sprintf("%s:%d", s.Relative(at.Path), at.Range.Start.Line+1)
-	}
-	return doc
-}
-
-func docOf(name string, f *schema.Field, required bool) *Doc {
-	doc := &Doc{Name: name, Type: f.TypeName(), Required: required, Deprecated: f.Deprecated, Description: strings.TrimSpace(f.Description)}
-	add := func(label string, code ...string) {
-		if len(code) > 0 && code[0] != "" {
-			doc.Facts = append(doc.Facts, Fact{Label: label, Code: code})
-		}
-	}
-	if f.Default != nil {
-		add("Default", syntax.Spell(f.Default))
-	}
-	var allowed []string
-	for _, value := range f.Enum {
-		allowed = append(allowed, syntax.Spell(value))
-	}
-	add("Allowed values", allowed...)
-	add("Format", f.Format)
-	b := f.Bounds
-	add("Minimum", exclusive(spellBound(b.Minimum), b.ExclusiveMinimum, "> "))
-	add("Maximum", exclusive(spellBound(b.Maximum), b.ExclusiveMaximum, "< "))
-	add("Multiple of", spellBound(b.MultipleOf))
-	add("Minimum length", spellBound(b.MinLength))
-	add("Maximum length", spellBound(b.MaxLength))
-	add("Pattern", b.Pattern)
-	add("Minimum items", spellBound(b.MinItems))
-	add("Maximum items", spellBound(b.MaxItems))
-	add("Minimum entries", spellBound(b.MinProperties))
-	add("Maximum entries", spellBound(b.MaxProperties))
-	add("Items are told apart by", f.ListKeys...)
-	for _, rule := range f.Rules {
-		doc.Facts = append(doc.Facts, Fact{"Rule", []string{strings.Join(strings.Fields(rule.Expression), " ")}, rule.Message})
-	}
-	return doc
-}
-
-func spellBound[T int64 | float64](bound *T) string {
-	if bound == nil {
-		return ""
-	}
-	return syntax.SpellJSON(*bound)
-}
-
-func exclusive(bound string, isExclusive bool, sign string) string {
-	if isExclusive && bound != "" {
-		return sign + bound
-	}
-	return bound
+	facts := each(d.Facts, func(f ide.Fact) Fact { return Fact(f) })
+	return &Doc{d.Name, d.Type, d.Required, d.Deprecated, d.Declared, d.Description, facts, (*Location)(d.Source), d.SourceName}
 }

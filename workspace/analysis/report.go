@@ -3,15 +3,17 @@
 //
 // Invariants:
 //   - It knows neither LSP nor terminals: serve and check ask it the same questions.
-//   - It knows no system. All that it says of a kind comes through [schema.Kind].
+//   - It is only the public face: the work is done in the workspace's internal packages.
 //   - What is found depends on the files alone. The settings' policy is applied last.
 package analysis
 
 import (
-	"cmp"
+	"context"
 	"slices"
 
 	"github.com/crd-ls/crd-ls/schema"
+	"github.com/crd-ls/crd-ls/workspace/internal/diagnose"
+	"github.com/crd-ls/crd-ls/workspace/internal/document"
 	"github.com/crd-ls/crd-ls/workspace/text"
 )
 
@@ -38,6 +40,8 @@ type Finding struct {
 	Limit schema.Severity
 	// Object is an index into the report's objects, or -1.
 	Object int
+	// Secret means that its line may hold the value of a Secret, and must not be quoted.
+	Secret bool
 }
 
 // A Location is a range in a file.
@@ -71,10 +75,10 @@ type SkipReason string
 
 // The reasons for skipping an object.
 const (
-	SkippedUnknownKind    SkipReason = "unknown kind"
-	SkippedBrokenTemplate SkipReason = "broken template"
-	SkippedUnrendered     SkipReason = "not rendered yet"
-	SkippedUnreadable     SkipReason = "could not be read"
+	SkippedUnknownKind    = SkipReason(diagnose.SkippedUnknownKind)
+	SkippedBrokenTemplate = SkipReason(diagnose.SkippedBrokenTemplate)
+	SkippedUnrendered     = SkipReason(diagnose.SkippedUnrendered)
+	SkippedUnreadable     = SkipReason(diagnose.SkippedUnreadable)
 )
 
 // Failing reports whether the object at an index has an error.
@@ -82,8 +86,25 @@ func (r *Report) Failing(object int) bool {
 	return slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Object == object && f.Severity == schema.Error })
 }
 
-func sortFindings(findings []Finding) {
-	slices.SortStableFunc(findings, func(a, b Finding) int {
-		return cmp.Or(a.Range.Start.Compare(b.Range.Start), cmp.Compare(a.Severity, b.Severity), cmp.Compare(a.Message, b.Message))
-	})
+func publicReports(ctx context.Context, reports []*diagnose.Report) []*Report {
+	if ctx.Err() != nil {
+		return nil
+	}
+	public := make([]*Report, len(reports))
+	for i, r := range reports {
+		public[i] = &Report{r.Path, each(r.Findings, publicFinding), each(r.Objects, publicObject)}
+	}
+	return public
+}
+
+func publicFinding(f diagnose.Finding) Finding {
+	return Finding{
+		Range: f.Range, Severity: f.Severity, Code: f.Code, Message: f.Message, Field: f.Field,
+		Unknown: f.Unknown, Limit: f.Limit, Object: f.Object, Secret: f.Secret,
+		Related: each(f.Related, func(r document.Related) Related { return Related{Location(r.Location), r.Message} }),
+	}
+}
+
+func publicObject(o diagnose.Object) Object {
+	return Object{o.GVK, o.Name, o.Line, SkipReason(o.Skipped), o.Template, o.Reads}
 }

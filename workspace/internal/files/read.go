@@ -1,7 +1,3 @@
-// Package files finds, reads and watches a workspace's files.
-//
-// Invariant: it never blocks on a special file and never follows a link to a
-// folder, so no workspace can make it hang.
 package files
 
 import (

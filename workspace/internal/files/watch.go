@@ -4,8 +4,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"os"
-	"path/filepath"
+	"slices"
 	"sync"
 	"time"
 
@@ -21,17 +20,25 @@ const (
 // A Watcher tells when folders change. If the system refuses to watch one, it
 // asks for a look every few seconds instead.
 type Watcher struct {
+	// Matters picks the changes that are worth a look.
+	Matters func(path string) bool
+
 	events *fsnotify.Watcher
 	// add starts a watch; a test makes it fail as a system at its limit does.
 	add func(folder string) error
 
 	giveUp  sync.Once
 	polling chan struct{}
+
+	// noticed are the changes that came from outside, and wake says that there are some.
+	mu      sync.Mutex
+	noticed []string
+	wake    chan struct{}
 }
 
 // NewWatcher returns a watcher of no folders yet. [Watcher.Run] releases it.
 func NewWatcher() *Watcher {
-	w := &Watcher{polling: make(chan struct{})}
+	w := &Watcher{polling: make(chan struct{}), wake: make(chan struct{}, 1)}
 	events, err := fsnotify.NewBufferedWatcher(256)
 	if err != nil {
 		w.events, w.add = &fsnotify.Watcher{}, func(string) error { return err }
@@ -46,6 +53,25 @@ func (w *Watcher) Add(folder string) {
 	if err := w.add(folder); err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrPermission) {
 		w.giveUp.Do(func() { close(w.polling) })
 	}
+}
+
+// Notice adds changes that the system may not tell of. It never waits.
+func (w *Watcher) Notice(paths []string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.noticed = append(w.noticed, paths...)
+	select {
+	case w.wake <- struct{}{}:
+	default:
+	}
+}
+
+func (w *Watcher) takeNoticed() []string {
+	w.mu.Lock()
+	noticed := w.noticed
+	w.noticed = nil
+	w.mu.Unlock()
+	return slices.DeleteFunc(noticed, func(path string) bool { return !w.Matters(path) })
 }
 
 // Run calls changed, with the files known to be touched, whenever anything may
@@ -70,13 +96,19 @@ func (w *Watcher) Run(ctx context.Context, changed func(touched []string)) {
 			touched, due = nil, nil
 			continue
 		case event := <-w.events.Events:
-			if !matters(event) {
-				continue
-			}
 			if event.Has(fsnotify.Rename) {
 				w.forget(event.Name)
 			}
+			if !w.Matters(event.Name) {
+				continue
+			}
 			touched = append(touched, event.Name)
+		case <-w.wake:
+			noticed := w.takeNoticed()
+			if len(noticed) == 0 {
+				continue
+			}
+			touched = append(touched, noticed...)
 		case <-lost:
 		case <-poll:
 		}
@@ -100,16 +132,8 @@ func (w *Watcher) drainErrors(lost chan<- struct{}) {
 // forget drops the watches in a folder that has moved, which would go on under their old names.
 func (w *Watcher) forget(moved string) {
 	for _, folder := range w.events.WatchList() {
-		if _, inside := Names(moved, folder); inside {
+		if Within(moved, folder) {
 			_ = w.events.Remove(folder) // it may be gone already
 		}
 	}
-}
-
-func matters(event fsnotify.Event) bool {
-	if IsCandidate(event.Name) || filepath.Base(event.Name) == ".gitignore" || event.Has(fsnotify.Remove|fsnotify.Rename) {
-		return true
-	}
-	info, err := os.Lstat(event.Name)
-	return event.Has(fsnotify.Create) && err == nil && info.IsDir()
 }

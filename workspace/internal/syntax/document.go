@@ -21,6 +21,7 @@ import (
 	kubejson "k8s.io/apimachinery/pkg/util/json"
 	kubeyaml "sigs.k8s.io/yaml"
 
+	"github.com/crd-ls/crd-ls/internal/bug"
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace/text"
 )
@@ -62,7 +63,7 @@ func Parse(source Source) *Document {
 	case formatJSON:
 		d.parseJSON()
 	default:
-		if err := schema.Guard(d.parseYAML); err != nil {
+		if err := bug.Expect(d.parseYAML); err != nil {
 			d.refuse(syntaxFault(restOfLine(d.Text, 0), "this document cannot be read: "+err.Error()))
 		}
 	}

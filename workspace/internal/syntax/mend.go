@@ -8,16 +8,16 @@ import (
 	"github.com/crd-ls/crd-ls/workspace/text"
 )
 
-// ParseMended is [Parse] for questions about one place: if the document is
-// broken it leaves out what is in the way. All offsets stay as they are.
-func ParseMended(source Source, offset int) *Document {
-	d := Parse(source)
-	if d.Broken && source.format == formatYAML {
-		if d = mend(source.Text); d.Broken {
-			d = Parse(Source{Text: outline(source.Text, offset)})
-		}
+// Mended is for questions about one place: if the document is broken, it
+// returns one without what is in the way. All offsets stay as they are.
+func (d *Document) Mended(offset int) *Document {
+	if !d.Broken || d.format != formatYAML {
+		return d
 	}
-	return d
+	if mended := mend(d.Text); !mended.Broken {
+		return mended
+	}
+	return Parse(Source{Text: outline(d.Text, offset)})
 }
 
 // mend blanks the lines that the parser stumbles over, a few at most.

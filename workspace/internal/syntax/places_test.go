@@ -112,7 +112,7 @@ func checkCursor(t *testing.T, file string, offset int) {
 			checkSpan(t, "a range around the cursor", s, c.SpanOf(r))
 		}
 	}
-	d := ParseMended(chunk.Source, offset)
+	d := Parse(chunk.Source).Mended(offset)
 	if len(d.Text) != len(s) {
 		t.Fatalf("mending %q at %d moves its text: %q", s, offset, d.Text)
 	}

@@ -1,7 +1,10 @@
 package syntax
 
 import (
+	"crypto/sha256"
 	"encoding/json"
+	"fmt"
+	"io"
 	"strings"
 
 	"github.com/crd-ls/crd-ls/workspace/text"
@@ -23,6 +26,18 @@ type Source struct {
 	// opened means that kubectl parses the separator above with it, as it does
 	// when that ends no document. Only then may the text start with "...".
 	opened bool
+}
+
+// A Digest stands for a [Source] without holding on to its text.
+type Digest [sha256.Size]byte
+
+// Digest is the same for the sources that parse alike.
+func (s Source) Digest() (digest Digest) {
+	hash := sha256.New()
+	_, _ = fmt.Fprintln(hash, s.format, s.opened) // a hash never fails to write
+	_, _ = io.WriteString(hash, s.Text)
+	hash.Sum(digest[:0])
+	return digest
 }
 
 type format int

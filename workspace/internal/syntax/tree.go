@@ -152,3 +152,19 @@ func (n *Node) entry(name string) (found *Entry, via *Node) {
 	}
 	return nil, nil
 }
+
+// Scalars returns the keys and scalar values at and below n, in the order of the text. It follows no alias.
+func (n *Node) Scalars() []*Node { return n.appendScalars(nil) }
+
+func (n *Node) appendScalars(scalars []*Node) []*Node {
+	if n.IsScalar() {
+		return append(scalars, n)
+	}
+	for _, entry := range n.Entries {
+		scalars = entry.Value.appendScalars(entry.Key.appendScalars(scalars))
+	}
+	for _, item := range n.Items {
+		scalars = item.appendScalars(scalars)
+	}
+	return scalars
+}

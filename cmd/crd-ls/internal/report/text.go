@@ -35,7 +35,9 @@ func writeText(w *bytes.Buffer, r *Result, style Style) error {
 				mapper = text.NewMapper(content)
 			}
 			fmt.Fprintln(w, style.headline(file.Name, f))
-			style.writeQuote(w, mapper.Line(f.Range.Start.Line), f)
+			if !f.Secret {
+				style.writeQuote(w, mapper.Line(f.Range.Start.Line), f)
+			}
 			for _, related := range f.Related {
 				fmt.Fprintln(w, style.paint(faint, "      = "+position(r.Name(related.Path), related.Range)+": "+OneLine(related.Message)))
 			}

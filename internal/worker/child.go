@@ -1,0 +1,82 @@
+package worker
+
+import (
+	"bufio"
+	"encoding/gob"
+	"errors"
+	"io"
+	"os"
+	"runtime/debug"
+	"runtime/metrics"
+	"time"
+)
+
+const (
+	// childVariable in the environment makes the program a worker.
+	childVariable = "CRD_LS_WORKER"
+	// exitTooLarge is the status of a worker that has passed maxMemory.
+	exitTooLarge = 3
+
+	maxStack = 128 << 20
+)
+
+// maxMemory is a variable for the sake of tests.
+var maxMemory uint64 = 1 << 30
+
+// Main must be the first call of a program that wants its jobs isolated. In a worker it never returns.
+func Main() {
+	if os.Getenv(childVariable) == "" {
+		enabled.Store(true)
+		return
+	}
+	out := os.Stdout
+	// Linked code prints notices. The runtime and the log have standard error already.
+	if void, err := os.OpenFile(os.DevNull, os.O_WRONLY, 0); err == nil {
+		os.Stdout, os.Stderr = void, void
+	}
+	debug.SetMaxStack(maxStack)
+	debug.SetMemoryLimit(int64(maxMemory / 4 * 3)) // so that garbage never counts
+	if err := serve(os.Stdin, out); !errors.Is(err, io.EOF) {
+		panic(err)
+	}
+	os.Exit(0)
+}
+
+// serve reads on while a job runs, so that it ends with its parent whatever the job does.
+func serve(in io.Reader, out io.Writer) error {
+	decoder, encoder := gob.NewDecoder(bufio.NewReader(in)), gob.NewEncoder(out)
+	for {
+		var name string
+		if err := decoder.Decode(&name); err != nil {
+			return err
+		}
+		work, err := jobs[name](decoder)
+		if err != nil {
+			return err
+		}
+		go func() {
+			done := make(chan struct{})
+			go watchMemory(done)
+			result := work()
+			close(done)
+			if err := encoder.Encode(result); err != nil {
+				panic(err)
+			}
+		}()
+	}
+}
+
+func watchMemory(done <-chan struct{}) {
+	const interval = 10 * time.Millisecond
+	used := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}, {Name: "/memory/classes/heap/stacks:bytes"}}
+	for tick := time.Tick(interval); ; {
+		select {
+		case <-done:
+			return
+		case <-tick:
+		}
+		if metrics.Read(used); used[0].Value.Uint64()+used[1].Value.Uint64() > maxMemory {
+			os.Exit(exitTooLarge)
+		}
+	}
+}

@@ -1,0 +1,16 @@
+package workspace
+
+import (
+	"github.com/crd-ls/crd-ls/workspace/internal/check"
+	"github.com/crd-ls/crd-ls/workspace/internal/check/conflict"
+	"github.com/crd-ls/crd-ls/workspace/internal/classify"
+	"github.com/crd-ls/crd-ls/workspace/internal/render"
+	"github.com/crd-ls/crd-ls/workspace/internal/render/kustomize"
+)
+
+// These are the only lists of what is behind the seams.
+var (
+	renderers = classify.Tools{kustomize.Renderer{}}
+	finders   = []render.Finder{kustomize.Renderer{}}
+	checks    = []check.Check{conflict.Check{}}
+)

@@ -1,0 +1,92 @@
+// Package classify is the one place that says what a file is.
+package classify
+
+import (
+	"path/filepath"
+
+	"github.com/crd-ls/crd-ls/workspace/config"
+	"github.com/crd-ls/crd-ls/workspace/internal/files"
+	"github.com/crd-ls/crd-ls/workspace/internal/query"
+)
+
+// A Class is what the rest of the workspace says about how to read a file.
+type Class struct {
+	files.Standing
+	Use
+	// InChart files are templates that Helm renders.
+	InChart bool
+	// Fixture files are the data of a test, and may be partial.
+	Fixture bool
+	// Open files have a buffer.
+	Open bool
+	// Early means that the disk is not scanned yet, so a kind that seems unknown may not be.
+	Early bool
+}
+
+// A Use is what a [Tool] makes of a file.
+type Use struct {
+	Role Role
+	// Tool is the tool's name.
+	Tool string
+	// PatchedKind is the pattern for the kinds that a patch is aimed at, or "" if it names its own object.
+	PatchedKind string
+}
+
+// A Role is the part that a file has in a build. Of several, the last here counts.
+type Role int
+
+const (
+	// Plain files are applied as they are written.
+	Plain Role = iota
+	// Beside files are in no build but lie beside one, so they may be patches that fell out of use.
+	Beside
+	// UnusedPatch files are such files with the word "patch" in their name or their folder's.
+	UnusedPatch
+	// Input files are no manifests, such as those that a ConfigMap is generated from.
+	Input
+	// Patch files hold parts of objects.
+	Patch
+	// Resource files come out of every build as they are written.
+	Resource
+	// Base files are resources that a build may change, so only what comes out can be judged.
+	Base
+	// BuildFile files say what is built, in their tool's [Format].
+	BuildFile
+	// Settings files are crd-ls's own.
+	Settings
+)
+
+// Of gives the class of the file at a path.
+var Of = query.DefineProbe("classify.class", classOf, func(class Class) uint64 {
+	return query.Stamp(int(class.Standing), int(class.Role), class.Tool, class.PatchedKind, class.InChart, class.Fixture, class.Open, class.Early)
+})
+
+func classOf(c *query.Ctx, path string) Class {
+	state := files.Current.Get(c)
+	listed := state.Listed(path)
+	class := Class{
+		Standing: state.Standing(path), Open: listed != nil && listed.Buffer != nil, Early: !state.Scanned(),
+		InChart: InChart(c, path), Fixture: isFixture(c, path),
+	}
+	if filepath.Base(path) == config.FileName {
+		class.Role = Settings
+		return class
+	}
+	for _, tool := range Installed.Get(c) {
+		if use := tool.Use(c, path); use.Role > class.Role {
+			class.Use, class.Tool = use, tool.Name()
+		}
+	}
+	return class
+}
+
+// Format describes a file that is known not to be a manifest. It is nil for any other.
+func (class Class) Format(c *query.Ctx) *Format {
+	switch class.Role {
+	case Settings:
+		return &Format{Fields: config.Fields}
+	case BuildFile:
+		return Installed.Get(c).Named(class.Tool).Format()
+	}
+	return nil
+}

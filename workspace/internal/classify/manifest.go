@@ -1,0 +1,75 @@
+package classify
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/crd-ls/crd-ls/schema"
+	"github.com/crd-ls/crd-ls/workspace/internal/document"
+	"github.com/crd-ls/crd-ls/workspace/internal/files"
+)
+
+// IsManifest reports whether a value makes its file a manifest file: it, or an
+// item of it, has two of apiVersion, kind and metadata, or all three in any case.
+func IsManifest(value any) bool {
+	if list, ok := value.([]any); ok {
+		for _, item := range list {
+			if object, ok := item.(schema.Object); ok && IsManifest(object) {
+				return true
+			}
+		}
+	}
+	object, _ := value.(schema.Object)
+	exact, inAnyCase := 0, 0
+	for _, sign := range []string{"apiVersion", "kind", "metadata"} {
+		if _, ok := object[sign]; ok {
+			exact++
+		}
+		for key := range object {
+			if strings.EqualFold(key, sign) {
+				inAnyCase++
+				break
+			}
+		}
+	}
+	return exact >= 2 || inAnyCase == 3
+}
+
+// IsManifestDocument is [IsManifest] for a document in which a slip may have
+// hidden the keys: it does not parse, ends early, or has become one string.
+func IsManifestDocument(d *document.Document) bool {
+	_, isMapping := d.Value.(schema.Object)
+	isDamaged := !isMapping || len(d.Faults) > 0
+	return IsManifest(d.Value) || isDamaged && LooksLikeManifest(d.Text)
+}
+
+// MayBeManifest is a quick test that no manifest file fails.
+func MayBeManifest(content string) bool {
+	words := []string{"kind", "apiVersion", "Kind", "KIND", "k\x00i\x00n\x00d"}
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(content, word) })
+}
+
+// LooksLikeManifest is [IsManifest] for a document that does not parse. It
+// takes the keys that are as little indented as the first one.
+func LooksLikeManifest(source string) bool {
+	keys, top := schema.Object{}, -1
+	for line := range strings.Lines(strings.ReplaceAll(source, "\x00", "")) {
+		rest := strings.TrimLeft(line, " \t-[{")
+		key, _, isEntry := strings.Cut(rest, ":")
+		if !isEntry || rest[0] == '#' || strings.HasPrefix(strings.TrimSpace(line), "{{") {
+			continue
+		}
+		if indent := len(line) - len(rest); top < 0 || indent <= top {
+			top, keys[strings.Trim(key, `"' `)] = indent, nil
+		}
+	}
+	if start := strings.TrimSpace(source); strings.HasPrefix(start, "{") && !strings.Contains(start, "\n") {
+		return strings.Contains(start, "apiVersion") && strings.Contains(start, "kind")
+	}
+	return IsManifest(keys)
+}
+
+// MayHoldManifests reports whether a file of the class, with a text, is one whose documents are checked as objects.
+func (class Class) MayHoldManifests(content string) bool {
+	return class.Standing == files.Member && class.Role != Input && class.Role < BuildFile && MayBeManifest(content)
+}

@@ -1,0 +1,93 @@
+package diagnose
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"path/filepath"
+	"sync"
+
+	"github.com/crd-ls/crd-ls/schema"
+	"github.com/crd-ls/crd-ls/workspace/internal/check"
+	"github.com/crd-ls/crd-ls/workspace/internal/classify"
+	"github.com/crd-ls/crd-ls/workspace/internal/document"
+	"github.com/crd-ls/crd-ls/workspace/internal/index"
+	"github.com/crd-ls/crd-ls/workspace/internal/query"
+	"github.com/crd-ls/crd-ls/workspace/internal/render"
+)
+
+// A rootResult is what the build of one root showed.
+type rootResult struct {
+	Findings []builtFinding
+	// Built are the files whose objects were judged, in order.
+	Built []string
+}
+
+// A builtFinding has a place in a source file.
+type builtFinding struct {
+	Finding
+	Path string
+	// Stamp is that of the text that it was placed in.
+	Stamp uint64
+	// Base is where the object's own file has the field, and Unreadable the file that the build could not read.
+	Base       document.Location
+	Unreadable string
+	// InRoot means that it is no fault of the file by itself.
+	InRoot bool
+}
+
+var rootResults = query.Define("diagnose.rootResults", func(c *query.Ctx, root render.Root) *rootResult {
+	output := render.Build.Get(c, root)
+	result, sources := &rootResult{Built: output.Built}, &sourceFiles{c: c, open: map[string]*sourceFile{}}
+	for _, fault := range output.Faults {
+		if fault.Unreadable != "" && classify.IsTextTemplate(sources.get(fault.Unreadable).File) {
+			fault.Code, fault.Severity = schema.CodeNotBuilt, schema.Info
+			fault.Message = fmt.Sprintf("not built: %s is a template", filepath.Base(fault.Unreadable))
+		}
+		found := sources.place(document.Place{File: fault.File, Path: fault.Path}, nil, fault.Problem)
+		found.Field, found.Unreadable, found.InRoot = fault.Path.String(), fault.Unreadable, fault.InRoot
+		result.Findings = append(result.Findings, found)
+	}
+	judged := make([]verdict, len(output.Objects))
+	c.Each(len(judged), func(i int) { judged[i] = judgeBuilt(c, output.Objects[i]) })
+	for i, o := range output.Objects {
+		if c.Cancelled() {
+			break
+		}
+		value := sync.OnceValue(func() schema.Object { return schema.Get[schema.Object](o.Value()) })
+		problems := runChecks(check.Pass{Ctx: c, GVK: judged[i].GVK, File: o.Origin.File, Value: value, Index: index.Index{Root: root}})
+		for _, p := range judged[i].problems {
+			if p.Severity != schema.Info { // what could not be checked is said of the object's own file
+				problems = append(problems, check.Problem{Problem: p, Elsewhere: templateLinks(judged[i].lookup, p)})
+			}
+		}
+		if len(problems) > 0 && !sources.get(o.Origin.File).isRenderedFirst(o.Refusal) {
+			result.Findings = append(result.Findings, sources.blame(o, value(), problems)...)
+		}
+	}
+	return result
+}).Saved()
+
+type builtObject struct {
+	Origin string
+	Digest [sha256.Size]byte
+}
+
+// builtObjects has one verdict for each different object: most come out of many builds unchanged.
+var builtObjects = query.DefinePart[builtObject, verdict]("diagnose.builtObjects")
+
+func judgeBuilt(c *query.Ctx, o *render.Object) verdict {
+	if o.Refusal != nil {
+		return verdict{problems: []schema.Problem{*o.Refusal}}
+	}
+	return builtObjects.Get(c, builtObject{o.Origin.File, sha256.Sum256(o.JSON)}, func(c *query.Ctx) verdict {
+		j := newJudge(c, o.Origin.File, classify.Class{})
+		v, failure := guarded(c, j, string(o.JSON), false, func() verdict { return j.object(o.Value()) })
+		if failure != nil {
+			return verdict{problems: []schema.Problem{*failure}}
+		}
+		if len(v.problems) == 0 {
+			v.lookup = schema.Lookup{} // it would keep an outdated template alive
+		}
+		return v
+	})
+}

@@ -1,0 +1,71 @@
+package diagnose
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/crd-ls/crd-ls/internal/bug"
+	"github.com/crd-ls/crd-ls/schema"
+	"github.com/crd-ls/crd-ls/workspace/internal/check"
+	"github.com/crd-ls/crd-ls/workspace/internal/document"
+	"github.com/crd-ls/crd-ls/workspace/internal/query"
+	"github.com/crd-ls/crd-ls/workspace/internal/registry"
+	"github.com/crd-ls/crd-ls/workspace/internal/syntax"
+)
+
+func checksFor(c *query.Ctx, gvk schema.GVK) (applying []check.Check) {
+	for _, one := range check.Installed.Get(c) {
+		if gvk.Kind != "" && one.Applies(c, gvk) {
+			applying = append(applying, one)
+		}
+	}
+	return applying
+}
+
+// runChecks returns what the checks say of one object. One that panics costs only its own answer.
+func runChecks(pass check.Pass) (problems []check.Problem) {
+	for _, one := range checksFor(pass.Ctx, pass.GVK) {
+		view := registry.View(pass.Ctx, pass.File)
+		pass.Kinds = view
+		if err := bug.Catch(func() { problems = append(problems, one.Run(&pass)...) }); err != nil {
+			failure := schema.Warningf(schema.CodeInternalError, schema.Path{"kind"}, "not fully checked: crd-ls failed on it; its log has the details")
+			problems = append(problems, check.Problem{Problem: failure})
+		}
+		registry.Record(pass.Ctx, view.Reads())
+	}
+	return problems
+}
+
+// checkFindings returns what the checks say of a file's objects. A file that none applies to costs nothing.
+func checkFindings(c *query.Ctx, report *Report) []Finding {
+	if !slices.ContainsFunc(report.Objects, func(o Object) bool { return checksFor(c, o.GVK) != nil }) {
+		return nil
+	}
+	return checked.Get(c, report.Path)
+}
+
+var checked = query.Define("diagnose.checked", func(c *query.Ctx, path string) (findings []Finding) {
+	f, view := document.Open(c, path), registry.View(c, path)
+	read := func(start int) func() *placer {
+		return sync.OnceValue(func() *placer {
+			i, _ := slices.BinarySearchFunc(f.Chunks(), start, func(chunk syntax.Chunk, start int) int { return chunk.Start - start })
+			return newPlacer(f.Read(f.Chunks()[min(i, len(f.Chunks())-1)]), nil, view)
+		})
+	}
+	objects := verdicts.Get(c, path).Objects
+	var pl func() *placer
+	for i, o := range objects {
+		if i == 0 || o.Position.Start != objects[i-1].Position.Start {
+			pl = read(o.Position.Start)
+		}
+		value := func() schema.Object { return schema.Get[schema.Object](pl().Value, o.Position.Item...) }
+		for _, p := range runChecks(check.Pass{Ctx: c, GVK: o.GVK, File: path, Written: &o.Position, Value: value}) {
+			item := document.Item{Path: o.Position.Item, Value: value()}
+			finding := pl().problem(item, schema.Lookup{}, p.Problem, nil).in(f, o.Position.Start)
+			finding.Object, finding.Related = i, append(finding.Related, p.Elsewhere...)
+			findings = append(findings, finding)
+		}
+	}
+	registry.Record(c, view.Reads())
+	return findings
+}).Saved()

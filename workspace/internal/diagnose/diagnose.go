@@ -1,0 +1,144 @@
+// Package diagnose turns verdicts into findings: it places them, silences them,
+// gives them their severity and, last, caps their number.
+//
+// Invariants:
+//   - It knows no system, no renderer and no check by name.
+//   - What is kept depends on the files alone. The settings' policy is applied afresh on every call.
+//   - No finding holds the value of a Secret, not even before that.
+package diagnose
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+
+	"github.com/crd-ls/crd-ls/schema"
+	"github.com/crd-ls/crd-ls/workspace/config"
+	"github.com/crd-ls/crd-ls/workspace/internal/classify"
+	"github.com/crd-ls/crd-ls/workspace/internal/files"
+	"github.com/crd-ls/crd-ls/workspace/internal/query"
+	"github.com/crd-ls/crd-ls/workspace/internal/registry"
+)
+
+// A Diagnoser is the way to all findings. What it has worked out is kept by the workspace, not by it.
+type Diagnoser struct {
+	// Vet, if set, is asked about the cluster that a settings file describes.
+	Vet func(schema.Options) error
+}
+
+// Check returns, by path, the reports on the files at or below the named paths. It
+// adds what they break elsewhere: the objects whose verdict depends on a template
+// among them, and the faults of the builds that use them, wherever those show.
+func (d Diagnoser) Check(c *query.Ctx, named []string) []*Report {
+	inside, outside := classify.Members(c, named)
+	reports := map[string]*Report{}
+	for _, report := range d.ownReports(c, slices.Concat(inside, brokenSchemaPaths(c))) {
+		reports[report.Path] = report
+	}
+	defined := kindsDefinedIn(c, inside)
+	for _, report := range d.ownReports(c, classify.Mentioning(c, outside, defined)) {
+		if affected := report.dependingOn(defined); len(affected.Objects) > 0 {
+			reports[report.Path] = affected
+		}
+	}
+	built := runBuilds(c, slices.Concat(named, inside), inside)
+	for _, report := range built.blamed {
+		reports[report.Path] = report
+	}
+	for path := range built.findings {
+		reports[path] = cmp.Or(reports[path], &Report{Path: path})
+	}
+	var all []*Report
+	for _, path := range schema.SortedKeys(reports) {
+		all = append(all, finish(reports[path], built.findings[path]))
+	}
+	return all
+}
+
+// Preview is [Diagnoser.Check] for some files, in their order, without waiting for any
+// build. It has what the latest builds found in the texts that have not changed since.
+func (d Diagnoser) Preview(c *query.Ctx, paths []string) []*Report {
+	reports, built := d.ownReports(c, paths), latestBuilds(c, paths)
+	for i, report := range reports {
+		reports[i] = finish(report, built.findings[report.Path])
+	}
+	return reports
+}
+
+// WithoutBuilds returns the reports on files, in their order, without what builds add.
+func (d Diagnoser) WithoutBuilds(c *query.Ctx, paths []string) []*Report {
+	reports := d.ownReports(c, paths)
+	for i, report := range reports {
+		reports[i] = finish(report, nil)
+	}
+	return reports
+}
+
+// OnlyBuilds returns, by file, what all builds add to [Diagnoser.WithoutBuilds].
+func OnlyBuilds(c *query.Ctx) map[string][]Finding {
+	members, _ := classify.Members(c, []string{files.Root(c)})
+	found := runBuilds(c, nil, members).findings
+	for path, findings := range found {
+		found[path] = finish(&Report{Path: path}, findings).Findings
+	}
+	return found
+}
+
+func kindsDefinedIn(c *query.Ctx, paths []string) (kinds []schema.GroupKind) {
+	for _, path := range paths {
+		for _, e := range registry.In(c, path).Entries {
+			for _, claim := range e.Claims {
+				kinds = append(kinds, claim.GroupKind)
+			}
+		}
+	}
+	return kinds
+}
+
+// ownReports is [Diagnoser.ownReport] for many files. After cancellation some of the reports are empty.
+func (d Diagnoser) ownReports(c *query.Ctx, paths []string) []*Report {
+	registry.Whole(c) // with all processors, before they queue for it
+	reports := make([]*Report, len(paths))
+	// Templates go first: the slowest files must not be the last, and instances would queue for a template's verdict.
+	c.Each(len(paths), func(i int) {
+		if len(registry.In(c, paths[i]).Entries) > 0 {
+			reports[i] = d.ownReport(c, paths[i])
+		}
+	})
+	c.Each(len(paths), func(i int) {
+		if reports[i] == nil {
+			reports[i] = d.ownReport(c, paths[i])
+		}
+	})
+	for i, report := range reports {
+		if report == nil {
+			reports[i] = &Report{Path: paths[i]}
+		}
+	}
+	return reports
+}
+
+// ownReport returns what is found in a file without any build, after the policy and before the cap.
+func (d Diagnoser) ownReport(c *query.Ctx, path string) *Report {
+	if standing := files.StandingOf.Get(c, path); standing == files.Library {
+		return &Report{Path: path, Findings: applyPolicy(c, path, brokenSchemas.Get(c, query.Whole)[path])}
+	} else if standing != files.Member {
+		return &Report{Path: path}
+	}
+	if filepath.Base(path) == config.FileName {
+		return &Report{Path: path, Findings: d.settingsMistakes(c, path)}
+	}
+	report := &verdicts.Get(c, path).Report
+	if len(report.Objects)+len(report.Findings) == 0 { // it is none of ours, and neither are its comments
+		return report
+	}
+	findings := slices.Concat(report.Findings, checkFindings(c, report), silencesOf(c, path).mistakes)
+	if len(findings) == 0 {
+		return report
+	}
+	findings = applyPolicy(c, path, findings)
+	for i := range findings {
+		nameBrokenSchemas(c, &findings[i])
+	}
+	return &Report{Path: path, Findings: findings, Objects: report.Objects}
+}

@@ -1,0 +1,108 @@
+package diagnose
+
+import (
+	"errors"
+	"slices"
+	"sync"
+
+	"github.com/crd-ls/crd-ls/schema"
+	"github.com/crd-ls/crd-ls/workspace/internal/classify"
+	"github.com/crd-ls/crd-ls/workspace/internal/document"
+	"github.com/crd-ls/crd-ls/workspace/internal/files"
+	"github.com/crd-ls/crd-ls/workspace/internal/given"
+	"github.com/crd-ls/crd-ls/workspace/internal/query"
+	"github.com/crd-ls/crd-ls/workspace/internal/registry"
+	"github.com/crd-ls/crd-ls/workspace/internal/secret"
+	"github.com/crd-ls/crd-ls/workspace/internal/syntax"
+)
+
+// A fileResult is what the cluster would say of a file as it is written.
+type fileResult struct {
+	Report
+	// Deferred are the errors that a build may mend, and that are therefore left to it.
+	Deferred []Finding
+}
+
+var verdicts = query.Define("diagnose.verdicts", func(c *query.Ctx, path string) *fileResult {
+	content, err := files.Text(c, path)
+	if err != nil {
+		return &fileResult{Report: Report{Path: path, Findings: []Finding{unreadable(err)}}}
+	}
+	class, f := classify.Of.Get(c, path), document.NewFile(path, content, given.Cluster.Get(c))
+	switch {
+	case class.Role == classify.BuildFile:
+		return judgeBuildFile(f, class.Format(c))
+	case !class.MayHoldManifests(content):
+		return &fileResult{Report: Report{Path: path}}
+	}
+	chunks := f.Chunks()
+	judged := make([]*documentResult, len(chunks))
+	if class.AwaitsRendering(content) {
+		for i, chunk := range chunks {
+			judged[i] = unrendered(chunk.Text)
+		}
+		return assemble(f, chunks, judged)
+	}
+	holdsTemplates := len(registry.In(c.Untracked(), path).Entries) > 0 // it only decides whether a clock is kept
+	c.Each(len(chunks), func(i int) {
+		source := chunks[i].Source
+		compute := func(c *query.Ctx) *documentResult { return judgeDocument(c, path, class, source, holdsTemplates) }
+		if class.Open {
+			judged[i] = openDocuments.Get(c, openDocument{path, class, source.Digest()}, compute)
+		} else {
+			judged[i] = compute(c)
+		}
+	})
+	if slices.Contains(judged, nil) || !slices.ContainsFunc(judged, func(d *documentResult) bool { return d.isManifest }) {
+		return &fileResult{Report: Report{Path: path}}
+	}
+	return assemble(f, chunks, judged)
+}).Saved()
+
+type openDocument struct {
+	Path   string
+	Class  classify.Class
+	Digest syntax.Digest
+}
+
+// openDocuments makes an edit cost only its own document.
+var openDocuments = query.DefinePart[openDocument, *documentResult]("diagnose.openDocuments")
+
+// assemble joins the results of a file's documents.
+func assemble(f *document.File, chunks []syntax.Chunk, judged []*documentResult) *fileResult {
+	result := &fileResult{Report: Report{Path: f.Path}}
+	room, lines := quotaFor(f.Text), document.LineCounter{Text: f.Text}
+	holdsSecret := sync.OnceValue(func() bool { return secret.MayBeIn(f.Text) })
+	for i, chunk := range chunks {
+		for _, found := range judged[i].findings {
+			if !room.take(findingSort{found.Code, found.Severity, found.Limit, found.Unknown.Group, found.deferred}) {
+				continue
+			}
+			if !judged[i].isManifest && holdsSecret() { // a stray separator may have cut it off a Secret
+				found.hideLine(chunk.Text)
+			}
+			finding := found.in(f, chunk.Start)
+			if finding.Object != noObject {
+				finding.Object += len(result.Objects)
+			}
+			if found.deferred {
+				result.Deferred = append(result.Deferred, finding)
+			} else {
+				result.Findings = append(result.Findings, finding)
+			}
+		}
+		for _, object := range judged[i].objects {
+			object.Line, object.Position.Start = lines.At(chunk.Start), chunk.Start
+			result.Objects = append(result.Objects, object)
+		}
+	}
+	return result
+}
+
+func unreadable(err error) Finding {
+	finding := Finding{Severity: schema.Warning, Code: schema.CodeUnreadableFile, Message: "not checked: " + err.Error(), Object: noObject}
+	if errors.Is(err, files.ErrTooLarge) {
+		finding.Code = schema.CodeLimitExceeded
+	}
+	return finding
+}

@@ -1,0 +1,207 @@
+package diagnose
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/crd-ls/crd-ls/schema"
+	"github.com/crd-ls/crd-ls/workspace/internal/classify"
+	"github.com/crd-ls/crd-ls/workspace/internal/document"
+	"github.com/crd-ls/crd-ls/workspace/internal/files"
+	"github.com/crd-ls/crd-ls/workspace/internal/query"
+	"github.com/crd-ls/crd-ls/workspace/internal/render"
+	"github.com/crd-ls/crd-ls/workspace/text"
+)
+
+// builds is what some builds add to the files' own reports.
+type builds struct {
+	c *query.Ctx
+	// findings are by file, after the policy.
+	findings map[string][]Finding
+	// blamed are the own reports whose errors stand for faults of the builds.
+	blamed map[string]*Report
+	own    map[string]*ownFindings
+}
+
+// ownFindings are a file's own findings, for looking up.
+type ownFindings struct {
+	*Report
+	severities map[findingID]schema.Severity
+	hasError   bool
+}
+
+type findingID struct {
+	document.Location
+	code schema.Code
+}
+
+// runBuilds builds the roots that use some paths. For the files among them it also says what no build could confirm.
+func runBuilds(c *query.Ctx, using, members []string) *builds {
+	var roots []render.Root
+	if files.Current.Get(c).Scanned() { // until then a file that seems missing may not be
+		roots = render.Roots(c, using)
+	}
+	results := make([]*rootResult, len(roots))
+	c.Each(len(roots), func(i int) { results[i] = rootResults.Get(c, roots[i]) })
+	return gather(c, roots, results, members, func(path string) uint64 { return unbuilt.Get(c, path) })
+}
+
+// latestBuilds is [runBuilds] with the results that are at hand.
+func latestBuilds(c *query.Ctx, paths []string) *builds {
+	roots := render.Roots(c, append([]string{}, paths...))
+	results := make([]*rootResult, len(roots))
+	for i, root := range roots {
+		results[i], _ = rootResults.Latest(c, root)
+	}
+	return gather(c, roots, results, paths, func(path string) uint64 {
+		stamp, _ := unbuilt.Latest(c, path)
+		return stamp
+	})
+}
+
+// unbuilt gives the stamp of a file that no build got to judge, and 0 for one that some build did.
+var unbuilt = query.Define("diagnose.unbuilt", func(c *query.Ctx, path string) uint64 {
+	resolved := files.Stat.Get(c, path).Resolved
+	for _, root := range render.Roots(c, []string{path}) {
+		if _, built := slices.BinarySearch(rootResults.Get(c, root).Built, resolved); built {
+			return 0
+		}
+	}
+	return files.Content.Get(c, path).Stamp()
+})
+
+// gather makes one finding of each fault, however many roots have it. A result may be nil or stale.
+func gather(c *query.Ctx, roots []render.Root, results []*rootResult, members []string, unbuilt func(path string) uint64) *builds {
+	b := &builds{c: c, findings: map[string][]Finding{}, blamed: map[string]*Report{}, own: map[string]*ownFindings{}}
+	type wording struct {
+		findingID
+		message string
+	}
+	var faults []builtFinding
+	users, seen := map[findingID][]render.Root{}, map[wording]bool{}
+	for i, result := range results {
+		for _, f := range cmp.Or(result, new(rootResult)).Findings {
+			if f.Stamp != files.Content.Get(c, f.Path).Stamp() || b.repeats(f) || !moveIntoWorkspace(c, &f, roots[i]) {
+				continue
+			}
+			id := findingID{document.Location{Path: f.Path, Range: f.Range}, f.Code}
+			// The message of a later root may differ by a prefix of a name; that of the same one is another fault.
+			isFirstRoot := len(users[id]) == 0 || users[id][0] == roots[i]
+			if isFirstRoot && !seen[wording{id, f.Message}] {
+				seen[wording{id, f.Message}], faults = true, append(faults, f)
+			}
+			if !slices.Contains(users[id], roots[i]) {
+				users[id] = append(users[id], roots[i])
+			}
+		}
+	}
+	for _, f := range faults {
+		if f.InRoot {
+			f.Message += inRoots(c, users[findingID{document.Location{Path: f.Path, Range: f.Range}, f.Code}])
+		}
+		b.findings[f.Path] = append(b.findings[f.Path], f.Finding)
+	}
+	for _, path := range members {
+		b.addUnconfirmed(path, unbuilt)
+	}
+	for path, findings := range b.findings {
+		if b.findings[path] = applyPolicy(c, path, findings); len(b.findings[path]) == 0 {
+			delete(b.findings, path)
+		}
+	}
+	return b
+}
+
+// moveIntoWorkspace puts an error in a file outside the workspace on the root's own file.
+// It reports false for a finding that is not shown, as its file is left out on purpose.
+func moveIntoWorkspace(c *query.Ctx, f *builtFinding, root render.Root) bool {
+	if files.StandingOf.Get(c, f.Path) == files.Member {
+		return true
+	}
+	if f.Severity != schema.Error || files.Within(files.Root(c), f.Path) {
+		return false
+	}
+	f.Message = fmt.Sprintf("%s:%d: %s", files.Relative(c, f.Path), f.Range.Start.Line+1, f.Message)
+	f.Path, f.Range, f.Related, f.Fixes, f.InRoot, f.Secret = root.File, text.Range{}, nil, nil, false, true
+	return true
+}
+
+func inRoots(c *query.Ctx, roots []render.Root) string {
+	const shown = 2
+	noun := render.Named(c, roots[0].Renderer).Noun()
+	var names []string
+	for _, root := range roots {
+		if name := files.Relative(c, filepath.Dir(root.File)); !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	switch {
+	case len(names) == 1:
+		return fmt.Sprintf(" (in %s %s)", noun, names[0])
+	case len(names) <= shown:
+		return fmt.Sprintf(" (in %ss %s)", noun, strings.Join(names, " and "))
+	}
+	return fmt.Sprintf(" (in %ss %s and %d more)", noun, strings.Join(names[:shown], ", "), len(names)-shown)
+}
+
+// repeats reports whether a file's own findings already say what a build found.
+func (b *builds) repeats(f builtFinding) bool {
+	if own := b.ownOf(f.Unreadable); own.hasError {
+		b.blamed[own.Path] = own.Report
+		return true
+	}
+	if f.Code == schema.CodeDuplicateKey { // a file by itself gets only a warning for that
+		return false
+	}
+	for _, at := range []document.Location{{Path: f.Path, Range: f.Range}, f.Base} {
+		own := b.ownOf(at.Path)
+		if severity, said := own.severities[findingID{at, f.Code}]; said {
+			if severity == schema.Error {
+				b.blamed[own.Path] = own.Report
+			}
+			return true
+		}
+	}
+	return false
+}
+
+func (b *builds) ownOf(path string) *ownFindings {
+	if b.own[path] != nil {
+		return b.own[path]
+	}
+	own := &ownFindings{Report: &Report{}, severities: map[findingID]schema.Severity{}}
+	if path != "" {
+		own.Report = Diagnoser{}.ownReport(b.c, path)
+	}
+	for _, f := range own.Findings {
+		own.severities[findingID{document.Location{Path: path, Range: f.Range}, f.Code}] = f.Severity
+		own.hasError = own.hasError || f.Severity == schema.Error
+	}
+	b.own[path] = own
+	return own
+}
+
+// addUnconfirmed adds, as warnings, the faults that a resource left to a build which did not take place.
+func (b *builds) addUnconfirmed(path string, unbuilt func(path string) uint64) {
+	latest, _ := verdicts.Latest(b.c, path) // its own report has brought that up to date
+	if latest == nil || len(latest.Deferred) == 0 {
+		return
+	}
+	class := classify.Of.Get(b.c, path)
+	if class.Role != classify.Base && class.Role != classify.Resource || unbuilt(path) != files.Content.Get(b.c, path).Stamp() {
+		return
+	}
+	noun := render.Named(b.c, class.Tool).Noun()
+	article := "a"
+	if strings.ContainsAny(noun[:1], "aeiou") {
+		article = "an"
+	}
+	for _, f := range verdicts.Get(b.c, path).Deferred {
+		f.Severity, f.Object = schema.Warning, noObject
+		f.Message += fmt.Sprintf(" (unless %s %s mends it; none could be built)", article, noun)
+		b.findings[path] = append(b.findings[path], f)
+	}
+}

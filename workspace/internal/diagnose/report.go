@@ -1,0 +1,96 @@
+package diagnose
+
+import (
+	"slices"
+
+	"github.com/crd-ls/crd-ls/schema"
+	"github.com/crd-ls/crd-ls/workspace/internal/check"
+	"github.com/crd-ls/crd-ls/workspace/internal/document"
+	"github.com/crd-ls/crd-ls/workspace/text"
+)
+
+// MaxFindings is how many findings a file may show before the rest are left out.
+const MaxFindings = 1000
+
+// A Report is what was found in one file. It is shared: do not change it.
+type Report struct {
+	Path     string
+	Findings []Finding
+	// Objects has an element for each document, and for each item of a List.
+	Objects []Object
+}
+
+// A Finding is a problem with its place.
+type Finding struct {
+	Range    text.Range
+	Severity schema.Severity
+	Code     schema.Code
+	Message  string
+	// Field is the path in the object, if the finding has one.
+	Field   string
+	Related []document.Related
+	// Unknown is the kind that nothing defines, for [schema.CodeUnknownKind].
+	Unknown schema.GVK
+	// Limit is the gravest that settings can make such a finding.
+	Limit schema.Severity
+	// Object is an index into the report's objects, or noObject.
+	Object int
+	Fixes  []Fix
+	// Secret means that its line may hold a secret, and must not be quoted.
+	Secret bool
+}
+
+const noObject = -1
+
+// A Fix mends a finding, and keeps comments and layout.
+type Fix struct {
+	Title string
+	Edits []text.Edit
+	// Import is set, in place of Edits, for a kind whose schema could be imported.
+	Import *schema.GVK
+}
+
+// An Object sums up one judged object.
+type Object struct {
+	schema.GVK
+	Name string
+	// Line is where its document starts, from 0.
+	Line     int
+	Position check.Position
+	// Skipped says why it was not checked, or is empty.
+	Skipped SkipReason
+	// Template is the file whose template defined its kind, if one did.
+	Template string
+	// Reads are the definitions that its verdict depends on.
+	Reads schema.Reads
+}
+
+// A SkipReason says, for a summary, why an object was not checked.
+type SkipReason string
+
+// The reasons for skipping an object.
+const (
+	SkippedUnknownKind    SkipReason = "unknown kind"
+	SkippedBrokenTemplate SkipReason = "broken template"
+	SkippedUnrendered     SkipReason = "not rendered yet"
+	SkippedUnreadable     SkipReason = "could not be read"
+)
+
+// dependingOn returns the part of a report that is about objects which looked up one of the kinds.
+func (r *Report) dependingOn(kinds []schema.GroupKind) *Report {
+	part := &Report{Path: r.Path}
+	renumbered := map[int]int{}
+	for i, object := range r.Objects {
+		if slices.ContainsFunc(kinds, object.Reads.Include) {
+			renumbered[i] = len(part.Objects)
+			part.Objects = append(part.Objects, object)
+		}
+	}
+	for _, f := range r.Findings {
+		if index, kept := renumbered[f.Object]; kept {
+			f.Object = index
+			part.Findings = append(part.Findings, f)
+		}
+	}
+	return part
+}

@@ -1,0 +1,24 @@
+package document
+
+import "github.com/crd-ls/crd-ls/schema"
+
+// A Place is where something is written, as a path. It becomes a [Location] only if a finding needs one.
+type Place struct {
+	File string
+	// Object says which object of the file is meant; zero means the first.
+	Object Identity
+	Path   schema.Path
+	// Inner leads on into the YAML that the string at Path holds, if it is not nil.
+	Inner       schema.Path
+	InnerObject Identity
+}
+
+// Child returns the place some steps below p.
+func (p Place) Child(steps ...any) Place {
+	if p.Inner != nil {
+		p.Inner = p.Inner.Child(steps...)
+	} else {
+		p.Path = p.Path.Child(steps...)
+	}
+	return p
+}

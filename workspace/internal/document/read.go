@@ -1,0 +1,96 @@
+// Package document is the one reader of documents: diagnostics, fixes, hover,
+// symbols and the registry all see a text as it gives it. It adds placeholders
+// and text templates to what package syntax knows.
+package document
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/crd-ls/crd-ls/schema"
+	"github.com/crd-ls/crd-ls/workspace/internal/syntax"
+	"github.com/crd-ls/crd-ls/workspace/internal/unknown"
+	"github.com/crd-ls/crd-ls/workspace/text"
+)
+
+// A Document is a parsed text, and its place if it was read from a [File].
+type Document struct {
+	*syntax.Document
+	// Masked means that it parses only with its placeholders respelt.
+	Masked bool
+	// Unrendered means that it is a text template, which has no value until it is rendered.
+	Unrendered bool
+
+	File *File
+	// Start is its offset in the file.
+	Start int
+}
+
+var (
+	// control is a line that starts with a template's statement or comment, and so decides which lines exist.
+	control = regexp.MustCompile(`^(?:- )?(?:\{%|\{#|%\{|\{\{-|\{\{\s*(?:(?:if|range|with|end|else|define|block)\b|/\*|[#/]\w|\$\w+ *:?=))`)
+	// bareAction is an action where a key or a value starts, which no plain YAML has.
+	bareAction = regexp.MustCompile(`^(?:- +)*(?:[^\s"'#][^"'#]*: +)?(?:\{\{|\{%)`)
+	// bareVariable is a placeholder that stands for whole lines.
+	bareVariable = regexp.MustCompile(`^\$\{.*\}$`)
+
+	writtenAPIVersion = regexp.MustCompile(`(?m)^apiVersion: *["']?([\w./-]+)`)
+	writtenKind       = regexp.MustCompile(`(?m)^kind: *["']?(\w+)`)
+)
+
+// Read parses a document whose placeholders may stand where YAML allows no
+// braces. One that parses as it is costs nothing more.
+func Read(source syntax.Source, cluster *schema.Cluster) *Document {
+	d := &Document{Document: syntax.Parse(source)}
+	if d.Broken && strings.Contains(source.Text, "{") {
+		d.readMasked(cluster)
+	}
+	if whole, isText := d.Value.(string); isText && unknown.HasPlaceholder(whole) {
+		d.Value, d.Unrendered = nil, true
+	}
+	return d
+}
+
+func (d *Document) readMasked(cluster *schema.Cluster) {
+	source := d.Source
+	if syntax.HasOwnLine(source.Text, control) {
+		d.Unrendered = true
+		return
+	}
+	isTemplate := syntax.HasOwnLine(source.Text, bareAction)
+	if !isTemplate && unknown.Interpolates(cluster.Own(writtenGVK(source.Text))) {
+		return
+	}
+	source.Text = unknown.Mask(source.Text)
+	if source.Text == d.Text && !isTemplate {
+		return
+	}
+	masked := syntax.Parse(source)
+	// What is filled in may bring its own keys and indentation.
+	d.Unrendered = masked.Broken && (isTemplate || syntax.HasOwnLine(d.Text, bareVariable))
+	d.Document, d.Masked = masked, !masked.Broken
+}
+
+// writtenGVK finds the kind of a document that does not parse.
+func writtenGVK(document string) schema.GVK {
+	apiVersion, kind := writtenAPIVersion.FindStringSubmatch(document), writtenKind.FindStringSubmatch(document)
+	if apiVersion == nil || kind == nil {
+		return schema.GVK{}
+	}
+	return schema.ParseGVK(apiVersion[1], kind[1])
+}
+
+// Mended returns a broken document without the lines that are in the way of a question about an offset in it.
+func (d *Document) Mended(offset int) *Document {
+	mended := *d
+	mended.Document = d.Document.Mended(offset)
+	return &mended
+}
+
+// Range returns the range in the file of a span of the document.
+func (d *Document) Range(span text.Span) text.Range {
+	return d.File.Mapper().Range(span.Shift(d.Start))
+}
+
+// Location is [Document.Range] with the file.
+func (d *Document) Location(span text.Span) Location { return Location{d.File.Path, d.Range(span)} }

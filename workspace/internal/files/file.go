@@ -1,0 +1,129 @@
+package files
+
+import (
+	"crypto/sha256"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"strings"
+	"sync/atomic"
+)
+
+// A File is one immutable state of a file on disk or in an editor.
+type File struct {
+	// Path is absolute.
+	Path string
+	Hash [sha256.Size]byte
+	// Err says why the file cannot be read.
+	Err error
+	Standing
+	// Buffer is nil for a file on disk.
+	*Buffer
+
+	// content is empty for a large file on disk, which is read again when needed.
+	content        string
+	size, modified int64
+	isLink         bool
+	// matches has a bit for each of the source's filters.
+	matches uint32
+	source  *Source
+	public  atomic.Value
+}
+
+// A Buffer is what an editor adds to a [File].
+type Buffer struct {
+	Version int32
+	// Edited is false from a save to the next edit.
+	Edited bool
+	// Epoch is the same for all states between two saves.
+	Epoch int
+}
+
+// Standing says what a file is to its workspace.
+type Standing uint8
+
+const (
+	// Member files are checked.
+	Member Standing = iota
+	// Nested files belong to a workspace inside this one, which checks them. Their templates count here too.
+	Nested
+	// Library files only give schemas.
+	Library
+	// Excluded files are left out by the settings.
+	Excluded
+)
+
+// A Filter picks files by a quick look at each text as it is read, so that
+// finding them reads nothing again. A buffer that has matched goes on matching,
+// as the words that a filter looks for may be half-typed.
+type Filter struct {
+	Name  string
+	Match func(f *File, content string) bool
+}
+
+// KeptSize is the size up to which a text stays in memory. Most manifests are
+// so small that reading them twice would cost more than checking them.
+const KeptSize = 16 << 10
+
+var errChanged = errors.New("the file changed while it was being checked")
+
+// Text returns the file's content.
+func (f *File) Text() (string, error) {
+	if f.Err != nil || f.Buffer != nil || f.size <= KeptSize {
+		return f.content, f.Err
+	}
+	content, err := Read(f.Path)
+	// What is learnt from a text is kept under its hash, so it must be the text that was hashed.
+	if err == nil && !f.isOnDisk() && hashOf(content) != f.Hash {
+		return "", errChanged
+	}
+	return content, err
+}
+
+func hashOf(content string) (sum [sha256.Size]byte) {
+	hash := sha256.New()
+	_, _ = io.WriteString(hash, content) // a hash never fails to write
+	hash.Sum(sum[:0])
+	return sum
+}
+
+// Public returns the form in which the public API gives out the file, which is made once.
+func (f *File) Public(convert func(*File) any) any {
+	if f.public.Load() == nil {
+		f.public.CompareAndSwap(nil, convert(f))
+	}
+	return f.public.Load()
+}
+
+// Matches reports whether the file has passed the filter of a name.
+func (f *File) Matches(filter string) bool {
+	return f != nil && f.matches != 0 && f.matches&(1<<f.source.filterIndex(filter)) != 0
+}
+
+func (f *File) setContent(content string, source *Source) {
+	f.Hash, f.source = hashOf(content), source
+	for i, filter := range source.Filters {
+		if filter.Match(f, content) {
+			f.matches |= 1 << i
+		}
+	}
+	if f.Buffer != nil || f.size <= KeptSize {
+		f.content = content
+	}
+}
+
+func (f *File) isOnDisk() bool {
+	info, err := os.Stat(f.Path)
+	return err == nil && f.isAs(info)
+}
+
+func (f *File) isAs(info fs.FileInfo) bool {
+	return f.Err == nil && f.size == info.Size() && f.modified == info.ModTime().UnixNano()
+}
+
+func sameState(a, b *File) bool {
+	return a == b || a != nil && b != nil && a.Path == b.Path && a.Err != nil && errors.Is(a.Err, b.Err)
+}
+
+func byPath(a, b *File) int { return strings.Compare(a.Path, b.Path) }

@@ -1,0 +1,90 @@
+package files
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+)
+
+// Watch scans the disk, calls changed, and does both again whenever the disk changes, until ctx ends.
+func (s *Source) Watch(ctx context.Context, changed func()) {
+	watcher := NewWatcher()
+	watcher.Matters = s.matters
+	s.watcher.Store(watcher)
+	rescan := func(touched []string) {
+		if s.Scan(ctx, touched...) {
+			changed()
+		}
+	}
+	rescan(nil)
+	watcher.Run(ctx, rescan)
+}
+
+// Notice passes on changes that somebody else has seen, as the system tells of none on a network folder.
+func (s *Source) Notice(paths ...string) {
+	if watcher := s.watcher.Load(); watcher != nil {
+		watcher.Notice(paths)
+	}
+}
+
+// matters reports whether a change at a path may change the state.
+func (s *Source) matters(path string) bool {
+	if IsCandidate(path) || filepath.Base(path) == ".gitignore" {
+		return true
+	}
+	_, isFollowed := s.followed.Load(path)
+	_, isAsked := s.State().others.Load(path)
+	if isFollowed || isAsked {
+		return true
+	}
+	info, err := os.Stat(path)
+	if err != nil { // it may have been a folder
+		return s.State().listsBelow(path)
+	}
+	_, inWalkedFolder := s.watched.Load(filepath.Dir(path))
+	return info.IsDir() && inWalkedFolder
+}
+
+func (s *Source) watch(folder string) {
+	if watcher := s.watcher.Load(); watcher != nil {
+		s.watched.Store(folder, true)
+		watcher.Add(folder)
+	}
+}
+
+// watchFolderOf watches the nearest folder above a path that exists.
+func (s *Source) watchFolderOf(path string) {
+	if s.watcher.Load() == nil {
+		return
+	}
+	for folder := filepath.Dir(path); folder != path; path, folder = folder, filepath.Dir(folder) {
+		if info, err := os.Stat(folder); err == nil && info.IsDir() {
+			s.watch(folder)
+			return
+		}
+	}
+}
+
+// follow makes changes at a path count, whatever its name.
+func (s *Source) follow(path string) {
+	if s.watcher.Load() != nil {
+		s.followed.Store(path, true)
+		s.watchFolderOf(path)
+	}
+}
+
+// followLinks follows each path that a link leads through, also if the last is not there yet.
+func (s *Source) followLinks(path string) {
+	const maxLinks = 16
+	for range maxLinks {
+		target, err := os.Readlink(path)
+		if err != nil {
+			return
+		}
+		if !filepath.IsAbs(target) {
+			target = filepath.Join(filepath.Dir(path), target)
+		}
+		path = target
+		s.follow(path)
+	}
+}

@@ -1,0 +1,128 @@
+package files
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
+)
+
+// Info says what is at a path. It is zero if nothing is.
+type Info struct {
+	// Resolved is the path without links. Below the root it is spelt as the root is.
+	Resolved string
+	IsDir    bool
+}
+
+// Exists reports whether something is there.
+func (i Info) Exists() bool { return i.Resolved != "" }
+
+// An other is a path that the scan does not list: a folder, an ignored file, a
+// generator's input, or nothing. Each part is looked at once, when it is first needed.
+type other struct {
+	infoOnce, fileOnce sync.Once
+	info               Info
+	file               *File
+	// asked and read say what answers depend on, and so what a scan must compare.
+	asked, read atomic.Bool
+	// earlier is the file in the state before, which spares reading it again.
+	earlier *File
+}
+
+func (d *disk) other(path string) *other {
+	o, ok := d.others.Load(path)
+	if !ok {
+		o, _ = d.others.LoadOrStore(path, new(other))
+	}
+	return o.(*other)
+}
+
+// Stat says what is at a path, links followed.
+func (s *State) Stat(path string) Info {
+	info := s.stat(path)
+	if !info.Exists() && s.buffers[path] != nil {
+		return Info{Resolved: path} // not saved yet
+	}
+	return info
+}
+
+func (d *disk) stat(path string) Info {
+	if f := d.byPath[path]; f != nil && !f.isLink && f.Err == nil {
+		return Info{Resolved: d.inResolvedFolder(path)}
+	}
+	o := d.other(path)
+	o.asked.Store(true)
+	o.infoOnce.Do(func() { o.info = d.look(path) })
+	return o.info
+}
+
+// inResolvedFolder returns a path with the links in its folder followed, or "" if there is no such folder.
+func (d *disk) inResolvedFolder(path string) string {
+	folder := filepath.Dir(path)
+	switch resolved := d.stat(folder).Resolved; resolved {
+	case folder:
+		return path
+	case "":
+		return ""
+	default:
+		return filepath.Join(resolved, filepath.Base(path))
+	}
+}
+
+func (d *disk) look(path string) Info {
+	root := d.source.Root
+	if path == root {
+		return Info{Resolved: root, IsDir: true}
+	}
+	d.source.watchFolderOf(path)
+	info, err := os.Lstat(path)
+	if Within(root, path) && (err != nil || info.Mode()&fs.ModeSymlink == 0) {
+		// Each folder on the way is looked at once, and is watched too.
+		if resolved := d.inResolvedFolder(path); err == nil {
+			return Info{resolved, info.IsDir()}
+		}
+		return Info{}
+	}
+	d.source.followLinks(path)
+	resolved, err := filepath.EvalSymlinks(path)
+	if err == nil {
+		info, err = os.Stat(resolved)
+	}
+	if err != nil {
+		return Info{}
+	}
+	if relative, err := filepath.Rel(d.realRoot, resolved); err == nil && filepath.IsLocal(relative) {
+		resolved = filepath.Join(root, relative)
+	}
+	return Info{resolved, info.IsDir()}
+}
+
+func (d *disk) otherFile(path string, suspect bool) *File {
+	d.stat(path) // for its watches
+	o := d.other(path)
+	o.read.Store(true)
+	o.fileOnce.Do(func() { o.file = d.source.readFile(path, d.source.standing(path, d.nested), o.earlier, suspect) })
+	return o.file
+}
+
+// inheritOthers looks again at the paths that answers have asked old about, and reports whether any has changed.
+func (d *disk) inheritOthers(old *disk, suspect map[string]bool) (changed bool) {
+	for key, value := range old.others.Range {
+		path, then := key.(string), value.(*other)
+		if then.asked.Load() {
+			changed = old.stat(path) != d.stat(path) || changed
+		}
+		if then.read.Load() {
+			earlier := old.otherFile(path, false)
+			d.other(path).earlier = earlier
+			changed = !sameState(earlier, d.otherFile(path, suspect[path])) || changed
+		}
+	}
+	// What no answer asks for again is dropped by the next change.
+	for _, value := range d.others.Range {
+		value.(*other).asked.Store(false)
+		value.(*other).read.Store(false)
+	}
+	return changed
+}

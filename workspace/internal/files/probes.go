@@ -1,0 +1,79 @@
+package files
+
+import (
+	"encoding/binary"
+	"io/fs"
+
+	"github.com/crd-ls/crd-ls/workspace/internal/query"
+)
+
+// Current is the state that a revision is about. Only probes may read it: queries use the functions below.
+var Current = new(query.Given[*State])
+
+var (
+	// Content gives the file at a path, or nil. Only its text and its error are tracked.
+	Content = query.DefineProbe("files.content", func(c *query.Ctx, path string) *File { return Current.Get(c).File(path) }, (*File).Stamp)
+	// SavedContent is [Content] without the buffers.
+	SavedContent = query.DefineProbe("files.saved", func(c *query.Ctx, path string) *File { return Current.Get(c).Saved(path) }, (*File).Stamp)
+
+	// Stat says what is at a path.
+	Stat = query.DefineProbe("files.stat", func(c *query.Ctx, path string) Info { return Current.Get(c).Stat(path) },
+		func(i Info) uint64 { return query.Stamp(i.Resolved, i.IsDir) })
+
+	// StandingOf says what a path is to the workspace.
+	StandingOf = query.DefineProbe("files.standing", func(c *query.Ctx, path string) Standing { return Current.Get(c).Standing(path) },
+		func(s Standing) uint64 { return uint64(s) })
+
+	// IsListed reports whether a path is open, or was found by the scan.
+	IsListed = query.DefineProbe("files.isListed", func(c *query.Ctx, path string) bool { return Current.Get(c).Listed(path) != nil }, query.BoolStamp)
+
+	// Listing gives the paths of all listed files, in order.
+	Listing = query.DefineProbe("files.listing", func(c *query.Ctx, _ query.All) []string { return Paths(Current.Get(c).All()) }, query.StampOf)
+
+	// Matching gives the paths of the listed files that pass the filter of a name, in order.
+	Matching = query.DefineProbe("files.matching", func(c *query.Ctx, filter string) []string {
+		s := Current.Get(c)
+		return Paths(s.overlaid(s.matching[s.source.filterIndex(filter)], func(f *File) bool { return f.Matches(filter) }))
+	}, query.StampOf)
+)
+
+// Stamp changes whenever the file's text or its error does. It is 0 for no file.
+func (f *File) Stamp() uint64 {
+	switch {
+	case f == nil:
+		return 0
+	case f.Err != nil:
+		return query.Stamp(f.Err.Error())
+	}
+	return binary.LittleEndian.Uint64(f.Hash[:])
+}
+
+// Text returns the text at a path.
+func Text(c *query.Ctx, path string) (string, error) { return TextOf(c, Content.Get(c, path)) }
+
+// TextOf returns the text of a file that a probe gave.
+func TextOf(c *query.Ctx, f *File) (string, error) {
+	if f == nil {
+		return "", fs.ErrNotExist
+	}
+	content, err := f.Text()
+	if err != nil && f.Err == nil { // the text that was stamped could not be read again
+		c.Volatile()
+	}
+	return content, err
+}
+
+// Root returns the workspace's folder, which is the same in every revision.
+func Root(c *query.Ctx) string { return Current.Get(c).Root() }
+
+// Relative returns a path as people know it: from the root, with slashes.
+func Relative(c *query.Ctx, path string) string { return Current.Get(c).Relative(path) }
+
+type match struct{ Path, Filter string }
+
+var matches = query.DefineProbe("files.matches", func(c *query.Ctx, m match) bool {
+	return Current.Get(c).File(m.Path).Matches(m.Filter)
+}, query.BoolStamp)
+
+// Matches reports whether the file at a path passes the filter of a name.
+func Matches(c *query.Ctx, path, filter string) bool { return matches.Get(c, match{path, filter}) }

@@ -1,0 +1,113 @@
+package files
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"slices"
+
+	"github.com/crd-ls/crd-ls/workspace/internal/parallel"
+)
+
+// Include makes later scans list files and folders that they would skip, such
+// as git-ignored ones. Excluded paths stay excluded.
+func (s *Source) Include(paths ...string) {
+	s.scanning.Lock()
+	defer s.scanning.Unlock()
+	s.named = append(s.named, paths...)
+}
+
+// Scan brings the state up to date with the disk, and reports whether that
+// changed it. It reads the touched files, and those whose size or time differ.
+func (s *Source) Scan(ctx context.Context, touched ...string) (changed bool) {
+	s.scanning.Lock()
+	defer s.scanning.Unlock()
+	old, walker := s.State().disk, s.list(ctx)
+	suspect := make(map[string]bool, len(touched))
+	for _, path := range touched {
+		suspect[path] = true
+	}
+	found := make([]*File, len(walker.Files))
+	parallel.For(ctx, len(found), func(i int) {
+		path := walker.Files[i]
+		if standing := s.standing(path, walker.Nested); standing != Excluded {
+			found[i] = s.readFile(path, standing, old.byPath[path], suspect[path])
+		}
+	})
+	for folder, err := range walker.Unreadable {
+		found = append(found, &File{Path: folder, Err: err, Standing: s.standing(folder, walker.Nested)})
+	}
+	found = slices.DeleteFunc(found, func(f *File) bool { return f == nil })
+	slices.SortFunc(found, byPath)
+
+	next := s.newDisk(found, walker.Nested)
+	next.scanned = true
+	changed = next.inheritOthers(old, suspect) || !old.scanned || !slices.EqualFunc(found, old.sorted, sameState) || !slices.Equal(next.nested, old.nested)
+	if !changed || ctx.Err() != nil {
+		return false
+	}
+	state := &State{disk: next}
+	state.Saved(s.Settings)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	state.buffers, s.current = s.current.buffers, state
+	return true
+}
+
+// list finds the paths of the members and of the libraries.
+func (s *Source) list(ctx context.Context) *Walker {
+	walker := &Walker{Root: s.Root, Exclude: s.Exclude, Markers: s.Markers, Enter: s.watch}
+	walker.Walk(ctx, s.Root, !s.Shallow)
+	for _, path := range s.named {
+		if info, err := os.Stat(path); err != nil || !info.IsDir() {
+			walker.Files = append(walker.Files, path)
+		} else if path != s.Root { // the walk above may have passed over it, or over all that it holds
+			walker.Walk(ctx, path, true)
+		}
+	}
+	for _, path := range s.Libraries {
+		s.follow(path)
+		library := Walker{Root: path, Enter: s.watch}
+		if info, err := os.Stat(path); err == nil && info.IsDir() {
+			library.Walk(ctx, path, true)
+		} else if err == nil {
+			library.Files = []string{path}
+		}
+		walker.Files = append(walker.Files, library.Files...)
+	}
+	slices.Sort(walker.Files)
+	slices.Sort(walker.Nested)
+	walker.Files, walker.Nested = slices.Compact(walker.Files), slices.Compact(walker.Nested)
+	return walker
+}
+
+// readFile returns a file's state, which is old if nothing changed and nil if it is gone.
+func (s *Source) readFile(path string, standing Standing, old *File, suspect bool) *File {
+	info, err := os.Lstat(path)
+	isLink := err == nil && info.Mode()&fs.ModeSymlink != 0
+	if isLink {
+		s.followLinks(path)
+		info, err = os.Stat(path)
+	}
+	if errors.Is(err, fs.ErrNotExist) || err == nil && info.IsDir() {
+		return nil
+	}
+	if err != nil {
+		return &File{Path: path, Standing: standing, Err: cause(err)}
+	}
+	same := old != nil && old.Standing == standing && old.isLink == isLink && old.isAs(info)
+	if same && !suspect && !isLink { // an event names a link's target, never the link
+		return old
+	}
+	f := &File{Path: path, Standing: standing, isLink: isLink, size: info.Size(), modified: info.ModTime().UnixNano()}
+	var content string
+	if content, f.Err = ReadKnown(path, info); errors.Is(f.Err, fs.ErrNotExist) {
+		return nil
+	}
+	f.setContent(content, s)
+	if same && f.Err == nil && f.Hash == old.Hash {
+		return old
+	}
+	return f
+}

@@ -1,0 +1,140 @@
+package ide
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/crd-ls/crd-ls/schema"
+	"github.com/crd-ls/crd-ls/workspace/internal/classify"
+	"github.com/crd-ls/crd-ls/workspace/internal/document"
+	"github.com/crd-ls/crd-ls/workspace/internal/files"
+	"github.com/crd-ls/crd-ls/workspace/internal/query"
+	"github.com/crd-ls/crd-ls/workspace/internal/registry"
+	"github.com/crd-ls/crd-ls/workspace/internal/scope"
+	"github.com/crd-ls/crd-ls/workspace/internal/syntax"
+	"github.com/crd-ls/crd-ls/workspace/text"
+)
+
+// A Completion is something that may be typed at a cursor.
+type Completion struct {
+	Label  string
+	Sort   CompletionSort
+	Detail string
+	Doc    *Doc
+	// Edit is for editors without snippets. It is on the cursor's line.
+	Edit text.Edit
+	// Snippet, if set, replaces Edit's text. Its later lines are indented
+	// relative to the white space that the cursor's line starts with.
+	Snippet string
+	// Filter, if set, is matched against the replaced text in place of Label.
+	Filter string
+	// Also are edits elsewhere that go with it.
+	Also []text.Edit
+}
+
+// CompletionSort says what a completion is.
+type CompletionSort int
+
+// The sorts of completion.
+const (
+	CompletesField CompletionSort = iota
+	CompletesValue
+	CompletesKind
+	CompletesName
+)
+
+// A completer holds one request for completions.
+type completer struct {
+	syntax.Cursor
+	view *schema.View
+	// chunk is the cursor's document, and at the cursor in it.
+	chunk  syntax.Chunk
+	at     int
+	mapper *text.Mapper
+	// scopes enclose the cursor, the innermost last.
+	scopes []scope.Scope
+}
+
+// Complete returns what may be typed at an offset, the best first.
+func Complete(q *query.Ctx, path string, offset int) []Completion {
+	class, content := classify.Of.Get(q, path), document.Open(q, path).Text
+	chunk, ok := syntax.ChunkAt(content, offset)
+	if !ok || class.Standing == files.Excluded {
+		return nil
+	}
+	c := completer{view: registry.View(q, path), chunk: chunk, at: offset - chunk.Start}
+	format := class.Format(q)
+	c.Cursor, ok = syntax.CursorAt(chunk.Source, c.at)
+	if !ok || format == nil && !becomesManifest(c.Value, content, chunk) {
+		return nil
+	}
+	c.mapper = text.NewMapper(content)
+	c.scopes = scope.Enclosing(scope.All(c.view, format, c.Value), c.Path)
+	if len(c.scopes) == 0 {
+		return nil
+	}
+	if c.InKey {
+		return c.keys(q)
+	}
+	return slices.Concat(c.insideString(), c.values())
+}
+
+// becomesManifest reports whether a document is a manifest, or the start of one.
+func becomesManifest(value any, content string, own syntax.Chunk) bool {
+	object, ok := value.(schema.Object)
+	if !ok || classify.IsManifest(object) {
+		return ok
+	}
+	manifestKeys := []string{"apiVersion", "kind", "metadata", "spec"}
+	_, hasKind := object["kind"]
+	_, hasVersion := object["apiVersion"]
+	for key := range object {
+		if !slices.Contains(manifestKeys, key) || !hasKind && !hasVersion && key == "spec" {
+			return false
+		}
+	}
+	if len(object) > 0 {
+		return true
+	}
+	others := content[:own.Start] + content[own.Start+len(own.Text):]
+	return classify.MayBeManifest(others) || !strings.Contains(others, ":")
+}
+
+func (c *completer) scope() scope.Scope { return c.scopes[len(c.scopes)-1] }
+
+// field returns the cursor's path in its innermost scope.
+func (c *completer) field() schema.Path { return c.Path[len(c.scope().Root):] }
+
+// replace returns an edit of a span of the chunk, cut to the cursor's line as editors demand.
+func (c *completer) replace(span text.Span, with string) text.Edit {
+	span.Start = max(span.Start, text.LineStart(c.chunk.Text, c.at))
+	span.End = min(span.End, text.LineEnd(c.chunk.Text, c.at))
+	return text.Edit{Range: c.mapper.Range(span.Shift(c.chunk.Start)), NewText: with}
+}
+
+// lineSoFar returns the cursor's line up to its token.
+func (c *completer) lineSoFar() string {
+	start := text.LineStart(c.chunk.Text, c.at)
+	return c.chunk.Text[start:max(start, c.Token.Start)]
+}
+
+// hang is how far the token stands right of its line's indentation, because of dashes.
+func (c *completer) hang() int { return len(strings.TrimLeft(c.lineSoFar(), " \t") + c.Lead) }
+
+// spell writes a scalar in the style that the user has begun.
+func (c *completer) spell(value any) string {
+	if s, isString := value.(string); isString && !c.JSON {
+		return syntax.SpellAs(s, c.Style)
+	}
+	return syntax.SpellJSON(value)
+}
+
+// token returns a completion that replaces the whole token with a scalar.
+func (c *completer) token(sort CompletionSort, label string, value any) Completion {
+	spelt := c.spell(value)
+	completion := Completion{Label: label, Sort: sort, Edit: c.replace(c.Token, c.Lead+spelt)}
+	if c.Style != syntax.Plain {
+		completion.Filter = spelt
+	}
+	return completion
+}

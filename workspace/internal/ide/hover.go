@@ -1,0 +1,120 @@
+package ide
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/crd-ls/crd-ls/schema"
+	"github.com/crd-ls/crd-ls/workspace/internal/document"
+	"github.com/crd-ls/crd-ls/workspace/internal/files"
+	"github.com/crd-ls/crd-ls/workspace/internal/query"
+	"github.com/crd-ls/crd-ls/workspace/internal/registry"
+	"github.com/crd-ls/crd-ls/workspace/internal/scope"
+	"github.com/crd-ls/crd-ls/workspace/internal/syntax"
+	"github.com/crd-ls/crd-ls/workspace/text"
+)
+
+// A Doc tells about a kind or a field. All of it is plain text.
+type Doc struct {
+	Name, Type           string
+	Required, Deprecated bool
+	// Declared means that the schema names the field; a key of a map is not.
+	Declared    bool
+	Description string
+	Facts       []Fact
+	// Source is where a template defines it, and SourceName that place for people.
+	Source     *document.Location
+	SourceName string
+}
+
+// A Fact is one line of a [Doc]: a label, some code, and perhaps a remark.
+type Fact struct {
+	Label  string
+	Code   []string
+	Remark string
+}
+
+// Hover tells about what is under a cursor.
+func Hover(c *query.Ctx, path string, offset int) (*Doc, text.Range) {
+	cur, ok := cursorAt(c, path, offset)
+	if !ok || cur.reference == nil && cur.token.Style == syntax.BlockScalar {
+		return nil, text.Range{}
+	}
+	sc, field := cur.subject()
+	return describe(c, sc, field), cur.Range(cur.span())
+}
+
+// describe returns nil for a field that the scope does not have.
+func describe(c *query.Ctx, sc scope.Scope, path schema.Path) *Doc {
+	root := sc.Fields()
+	field := root.At(path)
+	if field == nil {
+		return nil
+	}
+	parent := root.At(path.Parent())
+	doc := docOf(schema.Subject(path), field, parent.Requires(path.Key()))
+	doc.Declared = parent.Properties[path.Key()] != nil
+	if len(path) == 0 && sc.Kind != nil {
+		doc.Name, doc.Type, doc.Deprecated = sc.Kind.Kind, sc.GroupVersion().String(), sc.Deprecated
+		extent := "cluster"
+		if sc.Namespaced {
+			extent = "namespace"
+		}
+		doc.Facts = slices.Insert(doc.Facts, 0, Fact{Label: "Scope", Remark: extent})
+	}
+	if sc.Entry != nil {
+		at, _ := registry.Declaration(sc.Choice, path)
+		doc.Source = &at
+		doc.SourceName = fmt.Sprintf("%s:%d", files.Relative(c, at.Path), at.Range.Start.Line+1)
+	}
+	return doc
+}
+
+func docOf(name string, f *schema.Field, required bool) *Doc {
+	doc := &Doc{Name: name, Type: f.TypeName(), Required: required, Deprecated: f.Deprecated, Description: strings.TrimSpace(f.Description)}
+	add := func(label string, code ...string) {
+		if len(code) > 0 && code[0] != "" {
+			doc.Facts = append(doc.Facts, Fact{Label: label, Code: code})
+		}
+	}
+	if f.Default != nil {
+		add("Default", syntax.Spell(f.Default))
+	}
+	var allowed []string
+	for _, value := range f.Enum {
+		allowed = append(allowed, syntax.Spell(value))
+	}
+	add("Allowed values", allowed...)
+	add("Format", f.Format)
+	b := f.Bounds
+	add("Minimum", exclusive(spellBound(b.Minimum), b.ExclusiveMinimum, "> "))
+	add("Maximum", exclusive(spellBound(b.Maximum), b.ExclusiveMaximum, "< "))
+	add("Multiple of", spellBound(b.MultipleOf))
+	add("Minimum length", spellBound(b.MinLength))
+	add("Maximum length", spellBound(b.MaxLength))
+	add("Pattern", b.Pattern)
+	add("Minimum items", spellBound(b.MinItems))
+	add("Maximum items", spellBound(b.MaxItems))
+	add("Minimum entries", spellBound(b.MinProperties))
+	add("Maximum entries", spellBound(b.MaxProperties))
+	add("Items are told apart by", f.ListKeys...)
+	for _, rule := range f.Rules {
+		doc.Facts = append(doc.Facts, Fact{"Rule", []string{strings.Join(strings.Fields(rule.Expression), " ")}, rule.Message})
+	}
+	return doc
+}
+
+func spellBound[T int64 | float64](bound *T) string {
+	if bound == nil {
+		return ""
+	}
+	return syntax.SpellJSON(*bound)
+}
+
+func exclusive(bound string, isExclusive bool, sign string) string {
+	if isExclusive && bound != "" {
+		return sign + bound
+	}
+	return bound
+}

@@ -1,0 +1,62 @@
+package ide
+
+import (
+	"slices"
+
+	"github.com/crd-ls/crd-ls/schema"
+	"github.com/crd-ls/crd-ls/workspace/internal/document"
+	"github.com/crd-ls/crd-ls/workspace/internal/query"
+	"github.com/crd-ls/crd-ls/workspace/internal/registry"
+)
+
+// Definition returns where the kind, field or name under a cursor is declared.
+func Definition(c *query.Ctx, path string, offset int) (document.Location, bool) {
+	cur, ok := cursorAt(c, path, offset)
+	if !ok {
+		return document.Location{}, false
+	}
+	if cur.format != nil && cur.format.Link != nil {
+		target := cur.format.Link(c, path, cur.Value, cur.token.Path)
+		return document.Location{Path: target}, target != ""
+	}
+	if r := cur.reference; r != nil && r.Target != nil {
+		place := cur.Find(r.Target)
+		if place.Value.IsScalar() && place.Value.Text == cur.token.Text[r.Within.Start:r.Within.End] {
+			return cur.Location(place.Value.Span), true
+		}
+		return cur.Location(place.Name().Span), true
+	}
+	sc, field := cur.subject()
+	if sc.Entry != nil {
+		at, _ := registry.Declaration(sc.Choice, field)
+		return at, true
+	}
+	if culprit := cur.view.Lookup(schema.GVKOf(sc.Object)).Culprit; culprit != nil {
+		return registry.Locate(culprit, culprit.Claims[0].Path), true
+	}
+	return document.Location{}, false
+}
+
+// References returns the uses of the kind or field under a cursor.
+func References(c *query.Ctx, path string, offset int, withDeclaration bool) ([]document.Location, error) {
+	cur, ok := cursorAt(c, path, offset)
+	if !ok {
+		return nil, nil
+	}
+	sym, ok := symbolAt(c, cur)
+	if !ok {
+		return nil, nil
+	}
+	var found []document.Location
+	if withDeclaration {
+		found = append(found, registry.Locate(sym.entry, sym.declared))
+	}
+	err := sym.documents(c, func(d typedDocument) error {
+		uses, _ := sym.usesIn(d)
+		for _, u := range uses {
+			found = append(found, d.Location(u.span))
+		}
+		return nil
+	})
+	return slices.Compact(found), err
+}

@@ -1,0 +1,70 @@
+package registry
+
+import (
+	"sync"
+
+	"github.com/crd-ls/crd-ls/internal/bug"
+	"github.com/crd-ls/crd-ls/schema"
+	"github.com/crd-ls/crd-ls/workspace/internal/document"
+	"github.com/crd-ls/crd-ls/workspace/internal/files"
+	"github.com/crd-ls/crd-ls/workspace/internal/syntax"
+	"github.com/crd-ls/crd-ls/workspace/text"
+)
+
+// A Source is where a template is written.
+type Source struct {
+	File *files.File
+	// Start is the offset of its document, and Item its path there if that is a List.
+	Start int
+	Item  schema.Path
+
+	reader   reader
+	keysOnce sync.Once
+	keys     *syntax.KeyIndex
+	mapper   *text.Mapper
+}
+
+// SourceOf returns where an entry of the registry is written.
+func SourceOf(e *schema.Entry) *Source { return e.Handle.(*Source) }
+
+func (s *Source) read() *document.Document {
+	content, _ := s.File.Text() // a file that has vanished has no places
+	f := s.reader.open(content)
+	chunk, _ := syntax.ChunkAt(f.Text, s.Start)
+	return f.Read(chunk)
+}
+
+// load parses a template whose outline came from an earlier process.
+func (s *Source) load() schema.Object {
+	for _, item := range document.Items(s.read().Value) {
+		if item.Path.Equal(s.Item) {
+			object, _ := s.reader.template(item.Value)
+			return object
+		}
+	}
+	return nil
+}
+
+// Locate returns the key at a path in the template, or the nearest key above it, and whether it is the path's own.
+func (s *Source) Locate(path schema.Path) (at document.Location, exact bool) {
+	s.keysOnce.Do(func() {
+		d := s.read()
+		s.keys, s.mapper = d.KeyIndex(), d.File.Mapper()
+	})
+	span, exact := s.keys.Find(s.Item.Child(path...))
+	return document.Location{Path: s.File.Path, Range: s.mapper.Range(span.Shift(s.Start))}, exact
+}
+
+// Locate is [Source.Locate] for an entry.
+func Locate(e *schema.Entry, path schema.Path) document.Location {
+	at, _ := SourceOf(e).Locate(path)
+	return at
+}
+
+// Declaration returns where a derived kind's template declares a field, or the nearest place above.
+func Declaration(choice schema.Choice, field schema.Path) (at document.Location, exact bool) {
+	var path schema.Path
+	bug.Shield(func() { path = choice.Declaration(field) }) // without a path the place is the template as a whole
+	at, exact = SourceOf(choice.Entry).Locate(path)
+	return at, exact && len(path) > 0
+}

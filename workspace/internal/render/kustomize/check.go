@@ -1,0 +1,57 @@
+package kustomize
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/kustomize/api/types"
+
+	"github.com/crd-ls/crd-ls/schema"
+)
+
+const group = "kustomize.config.k8s.io"
+
+// isKustomization says so of the first document of a file with the right name.
+// The name is not enough: Flux's objects are often saved as kustomization.yaml.
+func isKustomization(value any) bool {
+	written := schema.GVKOf(value).Group
+	return written == "" || written == group
+}
+
+// checkKustomization returns kustomize's objections to a kustomization by itself, without a look at the files that it names.
+func checkKustomization(value schema.Object) []schema.Problem {
+	var k types.Kustomization
+	text, err := json.Marshal(value)
+	if err == nil {
+		err = k.Unmarshal(text)
+	}
+	if err == nil {
+		return checkDecoded(&k)
+	}
+	problems := slices.DeleteFunc(schema.CheckShape(fields(), value), func(p schema.Problem) bool {
+		return p.Code == schema.CodeUnknownField && slices.ContainsFunc(fields().At(p.Path.Parent()).Names(), func(name string) bool {
+			return strings.EqualFold(name, p.Path.Key()) // kustomize ignores the case of keys
+		})
+	})
+	if len(problems) == 0 {
+		return []schema.Problem{schema.Errorf(schema.CodeBuildFailed, nil, "%v", err)}
+	}
+	return problems
+}
+
+func checkDecoded(k *types.Kustomization) []schema.Problem {
+	k.FixKustomization()
+	if k.CheckEmpty() != nil {
+		return []schema.Problem{schema.Errorf(schema.CodeMissingField, nil, "kustomize refuses an empty kustomization; write at least `resources: []`")}
+	}
+	objections := k.EnforceFields()
+	if len(objections) == 0 {
+		return nil
+	}
+	at := schema.Path{"apiVersion"}
+	if k.Kind != types.KustomizationKind && k.Kind != types.ComponentKind {
+		at = schema.Path{"kind"}
+	}
+	return []schema.Problem{schema.Errorf(schema.CodeInvalidValue, at, "%s", objections[0])}
+}

@@ -1,0 +1,41 @@
+package kustomize
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/crd-ls/crd-ls/schema"
+	"github.com/crd-ls/crd-ls/workspace/internal/secret"
+)
+
+var (
+	// wayDown is what kustomize puts before a cause for each folder on the way to it.
+	wayDown = regexp.MustCompile(`(?s)^.*(recursed (accumulation of|merging from)|make target for) path '[^']*': `)
+	// asFolder is its second try, as a folder, at a file that failed.
+	asFolder = regexp.MustCompile(`(?s)^.*accumulation err='(merging resources from '[^']*': )?(.*)': must build at directory.*`)
+	// echo is the config of a plugin, which it repeats before the cause.
+	echo = regexp.MustCompile("(?s)^trouble configuring builtin \\w+ with config: `.*`: ")
+)
+
+// causeOf returns the part of an error of kustomize's that says what is wrong.
+func causeOf(err error) string {
+	text := err.Error()
+	for {
+		_, quoted, inComponent := strings.Cut(text, "accumulating components: accumulateDirectory: ")
+		unquoted, err := strconv.Unquote(quoted)
+		if !inComponent || err != nil {
+			break
+		}
+		text = unquoted
+	}
+	text = asFolder.ReplaceAllString(wayDown.ReplaceAllString(text, ""), "$2")
+	text = strings.Replace(echo.ReplaceAllString(text, ""), "unmarshal errors:\n  ", "", 1)
+	return text
+}
+
+// describeFailure makes one short line of a cause. Kustomize's errors quote its input freely.
+func describeFailure(cause string, secrets *secret.Texts) string {
+	line, _, _ := strings.Cut(secrets.Hide(cause), "\n")
+	return schema.Shorten(line, 240)
+}

@@ -1,0 +1,189 @@
+package kustomize
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"sigs.k8s.io/kustomize/api/types"
+
+	"github.com/crd-ls/crd-ls/internal/bug"
+	"github.com/crd-ls/crd-ls/schema"
+	"github.com/crd-ls/crd-ls/workspace/internal/document"
+	"github.com/crd-ls/crd-ls/workspace/internal/files"
+	"github.com/crd-ls/crd-ls/workspace/internal/given"
+	"github.com/crd-ls/crd-ls/workspace/internal/query"
+	"github.com/crd-ls/crd-ls/workspace/internal/render"
+)
+
+// A folder is one vetted kustomization. It does not lead to other folders but by name, so cycles are harmless here.
+type folder struct {
+	dir, file string
+	component bool
+	// spec is the kustomization as kustomize decodes it, without the lists that became steps.
+	spec  schema.Object
+	steps []*step
+	// links are the answers to all that kustomize may ask about paths, and texts the files that it may read as they are.
+	links  map[string]files.Info
+	texts  map[string][]byte
+	faults []render.Fault
+	gaps   []gap
+}
+
+// A step is one item of one of a kustomization's lists.
+type step struct {
+	folder *folder
+	at     schema.Path
+	// item is what kustomize is given in its place; nil if nothing.
+	item any
+	// child is the folder, or resources the file, that the step brings in.
+	child, resources string
+	// source is the file of resources without the schemas of its CRDs.
+	source  *source
+	origins map[string]*origin
+	patches []patchText
+	// data are the texts of its other files, and plugins the configs that it holds.
+	data    [][]byte
+	plugins []any
+	// endless marks the item that it would go on creating for ever, if there may be one.
+	endless string
+	// namesSchemas means that a file of the step may reach into the schema of a CRD.
+	namesSchemas bool
+}
+
+// A gap is something that cannot be done offline.
+type gap struct {
+	at     schema.Path
+	reason string
+	// adds means that it only adds objects, so that the others can be built without it.
+	adds bool
+}
+
+// stepFields are the lists of a kustomization, in the order in which kustomize applies them.
+var stepFields = []string{
+	"resources", "bases", "configurations", "configMapGenerator", "secretGenerator", "generators", "components",
+	"patchesStrategicMerge", "patches", "labels", "patchesJson6902", "replicas", "images", "replacements",
+	"transformers", "validators", "vars",
+}
+
+// isRestricted says whether kustomize's load restrictor is on, as it is by default.
+var isRestricted = query.DefineProbe("kustomize.isRestricted", func(c *query.Ctx, _ query.All) bool {
+	return given.Settings.Get(c).LoadRestrictor != "none"
+}, query.BoolStamp)
+
+// folders gives the kustomization in a folder, whose path has no links.
+var folders = query.Define("kustomize.folders", func(c *query.Ctx, dir string) *folder {
+	f := &folder{dir: dir, links: map[string]files.Info{dir: {Resolved: dir, IsDir: true}}, texts: map[string][]byte{}}
+	found := kustomizationsIn(c, dir)
+	if len(found) == 0 {
+		return f // whoever names the folder says so
+	}
+	f.file = found[0]
+	if len(found) > 1 {
+		f.fail(schema.CodeBuildFailed, nil, "kustomize refuses a folder with both %s and %s", filepath.Base(found[0]), filepath.Base(found[1]))
+		return f
+	}
+	text, err := read(c, f.file)
+	if err == nil {
+		err = f.decode(text)
+	}
+	if err != nil {
+		f.failToRead(nil, f.file, text, err)
+	} else {
+		vet(c, f)
+	}
+	return f
+})
+
+func read(c *query.Ctx, path string) ([]byte, error) {
+	content, err := files.Text(c, path)
+	return []byte(content), err
+}
+
+// decode reads the kustomization through kustomize's own type, so that what is vetted is what kustomize would see.
+func (f *folder) decode(text []byte) (err error) {
+	var k types.Kustomization
+	if panicked := bug.Expect(func() { err = k.Unmarshal(text) }); panicked != nil || err != nil {
+		return errors.Join(panicked, err)
+	}
+	if text, err = json.Marshal(k); err != nil {
+		return err
+	}
+	if problems := checkDecoded(&k); len(problems) > 0 {
+		return errors.New(problems[0].Message)
+	}
+	f.component = k.Kind == types.ComponentKind
+	return json.Unmarshal(text, &f.spec)
+}
+
+// vet turns the lists of a kustomization into steps that name only local files that exist.
+func vet(c *query.Ctx, f *folder) {
+	references := referencesIn(f.spec, kustomizationSites)
+	steps := map[string]*step{}
+	for _, field := range stepFields {
+		for i, item := range schema.Get[[]any](f.spec, field) {
+			st := &step{folder: f, at: schema.Path{field, i}, item: item}
+			f.steps, steps[st.at.String()] = append(f.steps, st), st
+			if strings.HasSuffix(field, "Generator") {
+				st.markGenerated()
+			}
+			st.markEndless(item)
+		}
+		delete(f.spec, field)
+	}
+	for _, r := range references {
+		st := steps[r.Path[:2].String()]
+		if st == nil { // a field that kustomize is not given
+			st = &step{folder: f, at: r.Path[:2]}
+		}
+		follow(c, st, r)
+	}
+	for _, field := range []string{"helmCharts", "helmChartInflationGenerator"} {
+		if f.spec[field] != nil {
+			f.gaps = append(f.gaps, gap{schema.Path{field}, "it renders a Helm chart", true})
+		}
+		delete(f.spec, field)
+	}
+	if at := (schema.Path{"openapi", "path"}); schema.Get[string](f.spec, at...) != "" {
+		f.gaps = append(f.gaps, gap{at, "it merges patches by an OpenAPI schema of its own", false})
+	}
+	// Kustomize keeps the schema in a global, follows the references in crds with no end, and is slow to
+	// write build metadata. None of the last two decides whether an object is valid.
+	for _, field := range []string{"openapi", "crds", "buildMetadata"} {
+		delete(f.spec, field)
+	}
+}
+
+// markGenerated makes a generator's entry the origin of its object.
+func (st *step) markGenerated() {
+	generator, _ := st.item.(schema.Object)
+	id := st.folder.file + "#" + st.at.String()
+	for _, key := range []string{"options", "annotations"} {
+		if generator[key] == nil {
+			generator[key] = schema.Object{}
+		}
+		generator = generator[key].(schema.Object)
+	}
+	generator[originKey] = id
+	st.origins = map[string]*origin{id: {Place: document.Place{File: st.folder.file, Path: st.at}, generator: st}}
+}
+
+func (st *step) noteSchemas(text []byte) {
+	st.namesSchemas = st.namesSchemas || bytes.Contains(text, []byte(schemaKey))
+}
+
+func (f *folder) fail(code schema.Code, at schema.Path, format string, args ...any) {
+	f.faults = append(f.faults, render.Fault{File: f.file, Problem: schema.Errorf(code, at, format, args...)})
+}
+
+func (f *folder) failToRead(at schema.Path, file string, text []byte, err error) {
+	if errors.Is(err, errAliases) {
+		f.gaps = append(f.gaps, gap{at: at, reason: fmt.Sprintf("%s cannot be read: %v", filepath.Base(file), err)})
+		return
+	}
+	f.fail(schema.CodeBuildFailed, at, "kustomize cannot read %s: %s", filepath.Base(file), describeFailure(causeOf(err), secretsIn(text)))
+	f.faults[len(f.faults)-1].Unreadable = file
+}

@@ -1,0 +1,106 @@
+package kustomize
+
+import (
+	"encoding/json"
+	"errors"
+
+	"sigs.k8s.io/kustomize/api/krusty"
+	"sigs.k8s.io/kustomize/api/resource"
+	"sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/crd-ls/crd-ls/internal/bug"
+	"github.com/crd-ls/crd-ls/internal/worker"
+	"github.com/crd-ls/crd-ls/schema"
+)
+
+// buildJob is kustomize itself, which takes no context and has no limits.
+var buildJob = worker.Define(name, runKustomize)
+
+type buildRequest struct {
+	Dir        string
+	Files      vettedFiles
+	Restricted bool
+	// OnlyFailure leaves out the objects.
+	OnlyFailure bool
+}
+
+type buildReply struct {
+	Objects []builtObject
+	// Failure is the cause, if the build failed.
+	Failure string
+}
+
+type builtObject struct {
+	JSON   []byte
+	Origin string
+	// Failure says why kustomize cannot write the object, and RefusedKey where, if that is known.
+	Failure     string
+	RefusedKey  schema.Path
+	IsDuplicate bool
+}
+
+func runKustomize(request buildRequest) (reply buildReply) {
+	prepareGlobals()
+	options := krusty.MakeDefaultOptions() // built-in plugins only, no Helm
+	if !request.Restricted {
+		options.LoadRestrictions = types.LoadRestrictionsNone
+	}
+	var built []*resource.Resource
+	var err error
+	panicked := bug.Expect(func() {
+		output, failure := krusty.MakeKustomizer(options).Run(fileSystem{vettedFiles: request.Files}, request.Dir)
+		if err = failure; err == nil && !request.OnlyFailure {
+			built = output.Resources()
+		}
+	})
+	if err := errors.Join(err, panicked); err != nil {
+		return buildReply{Failure: causeOf(err)}
+	}
+	for _, r := range built {
+		reply.Objects = append(reply.Objects, encode(r))
+	}
+	return reply
+}
+
+func encode(r *resource.Resource) builtObject {
+	o := builtObject{Origin: r.GetAnnotations()[originKey]}
+	_ = r.PipeE(yaml.ClearAnnotation(originKey)) // there is none to clear where this fails
+	_ = yaml.ClearEmptyAnnotations(&r.RNode)
+	var value schema.Object
+	var err error
+	panicked := bug.Expect(func() { err = r.YNode().Decode(&value) })
+	if err = errors.Join(err, panicked); err == nil {
+		o.JSON, err = json.Marshal(value)
+	}
+	if err != nil {
+		o.JSON, _ = json.Marshal(valueOf(r.YNode())) // it has only strings
+		o.Failure, o.RefusedKey, o.IsDuplicate = causeOf(err), refusedKey(r.YNode(), nil), errors.As(err, new(*yaml.TypeError))
+	}
+	return o
+}
+
+// refusedKey returns the path of a key that kustomize cannot write out: one that is repeated, or is no string.
+func refusedKey(n *yaml.Node, at schema.Path) schema.Path {
+	for i, child := range n.Content {
+		var step any = i
+		if n.Kind == yaml.MappingNode {
+			if i%2 == 0 {
+				continue
+			}
+			key := n.Content[i-1]
+			step = key.Value
+			refused := key.ShortTag() != yaml.NodeTagString && len(at) > 0
+			for j := 0; j < i-1 && !refused; j += 2 {
+				refused = n.Content[j].Value == key.Value
+			}
+			if refused {
+				return at.Child(step)
+			}
+		}
+		if found := refusedKey(child, append(at, step)); found != nil {
+			return found
+		}
+	}
+	return nil
+}

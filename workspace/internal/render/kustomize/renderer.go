@@ -1,0 +1,111 @@
+package kustomize
+
+import (
+	"path/filepath"
+	"slices"
+
+	"sigs.k8s.io/kustomize/api/konfig"
+	"sigs.k8s.io/kustomize/api/types"
+
+	"github.com/crd-ls/crd-ls/schema"
+	"github.com/crd-ls/crd-ls/workspace/internal/classify"
+	"github.com/crd-ls/crd-ls/workspace/internal/files"
+	"github.com/crd-ls/crd-ls/workspace/internal/query"
+	"github.com/crd-ls/crd-ls/workspace/internal/render"
+)
+
+const name = "kustomize"
+
+// Renderer is both the [render.Renderer] and the [render.Finder] of kustomizations.
+type Renderer struct{}
+
+// Name implements [classify.Tool].
+func (Renderer) Name() string { return name }
+
+// Noun implements [render.Renderer].
+func (Renderer) Noun() string { return "overlay" }
+
+// Filter implements [classify.Tool].
+func (Renderer) Filter() files.Filter {
+	return files.Filter{Name: name, Match: func(f *files.File, _ string) bool { return isKustomizationFile(f.Path) }}
+}
+
+// Use implements [classify.Tool].
+func (Renderer) Use(c *query.Ctx, path string) classify.Use {
+	g := GraphOf(c)
+	use := classify.Use{Role: g.Role(path), PatchedKind: g.PatchedKind(path)}
+	// Before the scan it may be a patch of a kustomization that is not known yet.
+	if use.Role != classify.BuildFile && !files.Current.Get(c).Scanned() && isBelowKustomization(c, path) {
+		use.Role = classify.Input
+	}
+	return use
+}
+
+func isBelowKustomization(c *query.Ctx, path string) bool {
+	for dir := filepath.Dir(path); files.Within(files.Root(c), dir) && dir != path; path, dir = dir, filepath.Dir(dir) {
+		if len(kustomizationsIn(c, dir)) > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// Sources implements [classify.Tool].
+func (Renderer) Sources(c *query.Ctx) []string { return GraphOf(c).sources }
+
+// Format implements [classify.Tool].
+func (Renderer) Format() *classify.Format {
+	return &classify.Format{Fields: fields, Check: checkKustomization, Link: namedFile, Secrets: secretPaths}
+}
+
+// namedFile returns the file, or the kustomization of the folder, that is named at a path.
+func namedFile(c *query.Ctx, file string, value any, at schema.Path) string {
+	for _, r := range pathsIn(value) {
+		if target := r.in(filepath.Dir(file)); r.Path.Equal(at) && files.Stat.Get(c, target).Exists() {
+			return append(kustomizationsIn(c, target), target)[0]
+		}
+	}
+	return ""
+}
+
+// Reads implements [classify.Tool].
+func (Renderer) Reads(gvk schema.GVK) bool {
+	switch gvk.GroupVersion().String() {
+	case konfig.BuiltinPluginApiVersion:
+		return true
+	case "": // a kustomization needs no apiVersion
+		return gvk.Kind == types.KustomizationKind || gvk.Kind == types.ComponentKind
+	}
+	return gvk.Group == group || gvk.Group == "viaduct.ai" // the plugin that decrypts SOPS files
+}
+
+// Roots implements [render.Finder].
+func (Renderer) Roots(c *query.Ctx, using []string) (roots []render.Root) {
+	overlays := GraphOf(c).Overlays()
+	if using != nil {
+		overlays = GraphOf(c).OverlaysOf(using)
+	}
+	for _, file := range overlays {
+		roots = append(roots, render.Root{Renderer: name, File: file})
+	}
+	return roots
+}
+
+// MayMend implements [render.Renderer].
+func (Renderer) MayMend(role classify.Role, object schema.Object, p schema.Problem) bool {
+	inCRDSchema := schema.GVKOf(object).Kind == "CustomResourceDefinition" && slices.Contains(p.Path, any(schemaKey))
+	if role < classify.Patch || p.Severity != schema.Error || inCRDSchema {
+		return false
+	}
+	switch p.Code {
+	case schema.CodeMissingField:
+		return true
+	case schema.CodeWrongType:
+		// To kustomize, yes and on are strings, and so is every annotation.
+		_, isBool := schema.Get[any](object, p.Path...).(bool)
+		return role == classify.Base || isBool || p.Path.HasPrefix("metadata", "annotations", schema.Any)
+	case schema.CodeInvalidValue, schema.CodeDuplicateValue, schema.CodeForbiddenField, schema.CodeRuleFailed:
+		return role == classify.Base
+	}
+	return false
+}

@@ -1,0 +1,158 @@
+// Package unknown deals with the values that are not known yet, such as placeholders
+// and encrypted text, so that no validator has to.
+//
+// Invariant: such a value causes no error, and hides none.
+package unknown
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/crd-ls/crd-ls/schema"
+)
+
+const (
+	// action is one expression of a Go, Jinja or Backstage template.
+	action           = `\$?\{\{[^\n]*?\}\}`
+	variable         = `[A-Za-z_][A-Za-z0-9_]*`
+	maskedMark       = `\$<[\w~]+>`
+	kapitanReference = `\?\{[a-z0-9]+:[^{}\s]+\}`
+)
+
+var (
+	// shellVariable is ${NAME}, with or without an operator, whose operand may hold variables too.
+	shellVariable = `\$\{` + variable + `(?:(?::|[-=?+#%/^,])(?:[^{}]|\{[^{}]*\})*)?\}`
+	// substituted adds kapitan's reference, and what [Mask] leaves of any placeholder.
+	substituted = shellVariable + `|` + kapitanReference + `|` + maskedMark
+
+	substitutions = regexp.MustCompile(substituted)
+	placeholders  = regexp.MustCompile(action + `|` + substituted)
+	// parenVariable is $(NAME), which has a meaning of its own in a container's command and environment.
+	parenVariable = regexp.MustCompile(`\$\([A-Za-z_][\w.-]*\)`)
+	masked        = regexp.MustCompile(maskedMark)
+)
+
+// A dialect says which marks in a string stand for text that is filled in later.
+type dialect struct {
+	// ownExpressions means that ${...} and braces are the kind's own language.
+	ownExpressions bool
+	// literalActions means that {{...}} in a string is data.
+	literalActions bool
+}
+
+// marks returns the ranges of the placeholders in the string at a path.
+func (d dialect) marks(s string, at schema.Path) [][]int {
+	switch {
+	case !strings.ContainsAny(s, "${"):
+		return nil
+	case d.ownExpressions:
+		return masked.FindAllStringIndex(s, -1)
+	}
+	pattern := placeholders
+	if d.literalActions || strings.Contains(strings.TrimSpace(s), "\n") { // a text of several lines is itself the template
+		pattern = substitutions
+	}
+	if found := pattern.FindAllStringIndex(s, -1); found != nil || !holdsName(at) {
+		return found
+	}
+	return parenVariable.FindAllStringIndex(s, -1)
+}
+
+// holdsName reports whether the value at a path names an object, a namespace or a host, or is a label.
+func holdsName(at schema.Path) bool {
+	for len(at) > 0 && at.Key() == "" {
+		at = at.Parent()
+	}
+	key, parent := strings.TrimSuffix(strings.ToLower(at.Key()), "s"), strings.ToLower(at.Parent().Key())
+	return slices.ContainsFunc([]string{"name", "namespace", "host"}, func(end string) bool { return strings.HasSuffix(key, end) }) ||
+		strings.HasSuffix(parent, "labels") || strings.HasSuffix(parent, "selector")
+}
+
+// HasPlaceholder reports whether a part of s is filled in later.
+func HasPlaceholder(s string) bool { return dialect{}.marks(s, nil) != nil }
+
+// Interpolates reports whether ${...} is a kind's own syntax, and never a placeholder.
+func Interpolates(kind *schema.Kind) bool {
+	return kind != nil && kind.Parts != nil && kind.Parts.Interpolates
+}
+
+// HidesKind reports whether an object's apiVersion or kind is filled in or decrypted later.
+func HidesKind(value any) bool {
+	object, _ := value.(schema.Object)
+	for _, key := range []string{"apiVersion", "kind"} {
+		if name, _ := object[key].(string); HasPlaceholder(name) || isEncrypted(name) {
+			return true
+		}
+	}
+	return false
+}
+
+// An unknown is a key or a value that is not known yet.
+type unknown struct {
+	at    schema.Path
+	onKey bool
+	text  string
+	marks [][]int
+	// variant selects another set of stand-ins.
+	variant uint32
+}
+
+// unknownsOf finds an object's unknowns, in the order of [schema.Walk].
+func unknownsOf(object schema.Object, d dialect) []unknown {
+	var found []unknown
+	schema.Walk(object, func(at schema.Path, value any) {
+		if marks := d.marks(at.Key(), nil); marks != nil {
+			found = append(found, unknown{at: slices.Clone(at), onKey: true, text: at.Key(), marks: marks})
+		}
+		text, _ := value.(string)
+		marks := d.marks(text, at)
+		if isEncrypted(text) {
+			marks = [][]int{{0, len(text)}}
+		}
+		if marks != nil {
+			found = append(found, unknown{at: slices.Clone(at), text: text, marks: marks})
+		}
+	})
+	return found
+}
+
+// literals returns the known text before, between and after the placeholders.
+func (u unknown) literals() []string {
+	parts, end := make([]string, 0, len(u.marks)+1), 0
+	for _, mark := range u.marks {
+		parts, end = append(parts, u.text[end:mark[0]]), mark[1]
+	}
+	return append(parts, u.text[end:])
+}
+
+// isWhole reports whether nothing of the value is known, not even its type.
+func (u unknown) isWhole() bool { return strings.TrimSpace(strings.Join(u.literals(), "")) == "" }
+
+// isProgram reports whether the value is a text of several lines, such as a
+// script or a policy, most of which is known.
+func (u unknown) isProgram() bool {
+	return !u.isWhole() && strings.Contains(strings.TrimSpace(u.text), "\n")
+}
+
+// couldBe reports whether filling in the placeholders can give s.
+func (u unknown) couldBe(s string) bool {
+	parts := u.literals()
+	s, ok := strings.CutPrefix(s, parts[0])
+	for _, part := range parts[1 : len(parts)-1] {
+		if !ok {
+			return false
+		}
+		_, s, ok = strings.Cut(s, part)
+	}
+	return ok && strings.HasSuffix(s, parts[len(parts)-1])
+}
+
+// sharesLine reports whether a range of the text is on a line with a placeholder.
+func (u unknown) sharesLine(r schema.Range) bool {
+	start := strings.LastIndexByte(u.text[:min(max(r.Start, 0), len(u.text))], '\n') + 1
+	end := min(max(r.End, start), len(u.text))
+	rest, _, _ := strings.Cut(u.text[end:], "\n")
+	end += len(rest)
+	return slices.ContainsFunc(u.marks, func(mark []int) bool { return mark[0] <= end && mark[1] > start })
+}

@@ -1,0 +1,97 @@
+package unknown
+
+import (
+	"hash/crc32"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/crd-ls/crd-ls/schema"
+)
+
+// absent stands for a key that is left out, as it is when a variable is empty.
+type absent struct{}
+
+// standIn returns a value that fits f as well as it can. The same variable always gives the same one.
+func (u unknown) standIn(f *schema.Field) any {
+	switch {
+	case f != nil && len(f.Enum) > 0 && f.Default == nil:
+		return f.Enum[0]
+	case !u.isWhole() || f == nil:
+		return u.filledIn()
+	case f.Default != nil && f.Fits(f.Default) && !f.Is("object"):
+		return f.Default
+	case f.Is("integer") || f.Is("number"):
+		if low := f.Bounds.Minimum; low != nil && *low >= 1 {
+			return int64(math.Ceil(*low))
+		}
+		return int64(1)
+	case f.Is("string"):
+		return u.filledIn()
+	case f.Is("boolean"):
+		return true
+	case f.Is("array"):
+		return []any{}
+	case f.Is("object"):
+		return schema.Object{}
+	}
+	return absent{} // the right type depends on something else, as that of a schema's default does
+}
+
+func (u unknown) filledIn() string {
+	var b strings.Builder
+	for i, literal := range u.literals() {
+		b.WriteString(literal)
+		if i < len(u.marks) {
+			b.WriteString(u.token(i))
+		}
+	}
+	return b.String()
+}
+
+// token stands for one placeholder. Digits fit the most: names, quantities, durations and versions.
+func (u unknown) token(i int) string { return strconv.Itoa(int(10_000_000 + u.hash(i)%90_000_000)) }
+
+// hash is the same for the same variable.
+func (u unknown) hash(i int) uint32 {
+	name, _, _ := strings.Cut(strings.Trim(u.text[u.marks[i][0]:u.marks[i][1]], "${}()<>~ "), ":=")
+	return crc32.ChecksumIEEE([]byte(name)) + u.variant
+}
+
+// withStandIns returns a copy of an object in which each unknown value has its stand-in.
+func withStandIns(object schema.Object, root *schema.Field, unknowns []unknown) schema.Object {
+	for _, u := range unknowns {
+		if !u.onKey && !u.isProgram() {
+			object = with(object, u.at, u.standIn(root.At(u.at))).(schema.Object)
+		}
+	}
+	return object
+}
+
+// with returns root with another value at a path. It copies only the way there.
+func with(root any, at schema.Path, value any) any {
+	if len(at) == 0 {
+		return value
+	}
+	switch parent := root.(type) {
+	case schema.Object:
+		key, _ := at[0].(string)
+		parent = maps.Clone(parent)
+		parent[key] = with(parent[key], at[1:], value)
+		if _, gone := parent[key].(absent); gone {
+			delete(parent, key)
+		}
+		return parent
+	case []any:
+		if i, ok := at[0].(int); ok && i < len(parent) {
+			parent = slices.Clone(parent)
+			if item := with(parent[i], at[1:], value); schema.TypeOf(item) != "null" {
+				parent[i] = item
+			}
+		}
+		return parent
+	}
+	return root
+}
