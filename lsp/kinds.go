@@ -9,8 +9,8 @@ import (
 
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
-	"sigs.k8s.io/yaml"
 
+	"github.com/crd-ls/crd-ls/internal/yamlout"
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace/analysis"
 )
@@ -123,7 +123,7 @@ func (s *server) derivedCRD(r request, params *kindParams) (any, error) {
 			documents = append(documents, fmt.Sprintf("# The template on line %d gives no CRD: %s\n", d.Range.Start.Line+1, cause))
 		}
 		for _, definition := range d.Definitions {
-			encoded, err := yaml.Marshal(analysis.Manifest(definition.CRD))
+			encoded, err := yamlout.Marshal(analysis.Manifest(definition.CRD))
 			if err != nil {
 				return nil, failed(err)
 			}

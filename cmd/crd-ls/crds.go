@@ -13,9 +13,9 @@ import (
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
-	"sigs.k8s.io/yaml"
 
 	"github.com/crd-ls/crd-ls/cmd/crd-ls/internal/report"
+	"github.com/crd-ls/crd-ls/internal/yamlout"
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace/analysis"
 )
@@ -120,7 +120,7 @@ func distinctManifests(crds []listedCRD) []schema.Object {
 
 func writeCRDYAML(w io.Writer, crds []listedCRD) error {
 	for _, manifest := range distinctManifests(crds) {
-		encoded, err := yaml.Marshal(manifest)
+		encoded, err := yamlout.Marshal(manifest)
 		if err != nil {
 			return err
 		}

@@ -76,3 +76,13 @@ func TestCRDsWithoutTemplates(t *testing.T) {
 	expectRun(t, "", []string{"crds", "--format", "json"}, 0, `"items": []`)
 	expectRun(t, "", []string{"crds", "absent"}, exitFailure, "absent")
 }
+
+func TestControlCharactersSurviveInYAML(t *testing.T) {
+	const description = `"a\x7F\x80\N\x9Fb"`
+	tree{"crd.yaml": strings.Replace(widgetsCRD, "default: 1", "description: "+description, 1)}.enter(t)
+	expectRun(t, "", []string{"crds", "--format", "yaml"}, 0, description)
+	expectRun(t, "", []string{"import", "crd.yaml"}, 0, "1 written")
+	if content, err := os.ReadFile(".crd-ls/schemas/example.com/widgets.yaml"); !strings.Contains(string(content), description) {
+		t.Errorf("the imported CRD lacks the description: %v\n%s", err, content)
+	}
+}

@@ -10,8 +10,7 @@ import (
 	"os"
 	"path"
 
-	"sigs.k8s.io/yaml"
-
+	"github.com/crd-ls/crd-ls/internal/yamlout"
 	"github.com/crd-ls/crd-ls/schema"
 )
 
@@ -41,7 +40,7 @@ func CRDFile(crd schema.Object, source string) (File, error) {
 	}
 	spec := maps.Clone(schema.Get[schema.Object](crd, "spec"))
 	delete(spec, "conversion") // one cluster's addresses and certificates
-	content, err := yaml.Marshal(schema.Object{
+	content, err := yamlout.Marshal(schema.Object{
 		"apiVersion": crd["apiVersion"],
 		"kind":       crd["kind"],
 		"metadata":   schema.Object{"name": plural + "." + group, "annotations": annotations},
