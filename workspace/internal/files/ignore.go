@@ -1,52 +1,66 @@
 package files
 
 import (
-	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
 )
 
-// Patterns are rules in gitignore syntax. A later one wins.
-type Patterns []gitignore.Pattern
+// An ignoreRule is one line of an ignore file.
+type ignoreRule struct {
+	glob pathGlob
+	// depth is how far the rule's folder lies below the top of the repository.
+	depth                          int
+	anchored, negated, foldersOnly bool
+}
 
-// ParsePatterns reads rules that are relative to the root.
-func ParsePatterns(lines []string) Patterns { return Patterns(nil).with(lines, nil) }
+// ignoreRules are those of a folder and of the folders above it. A later one wins.
+type ignoreRules []ignoreRule
 
-func (p Patterns) with(lines, folder []string) Patterns {
-	p = slices.Clip(p)
-	for _, line := range lines {
-		if line = strings.TrimPrefix(strings.TrimRight(line, "\r"), "./"); strings.TrimSpace(line) != "" && line[0] != '#' {
-			p = append(p, gitignore.ParsePattern(line, folder))
+// with adds the rules of an ignore file.
+func (rules ignoreRules) with(content string, depth int, ignoreCase bool) ignoreRules {
+	rules = slices.Clip(rules)
+	for line := range strings.SplitSeq(strings.TrimPrefix(content, "\uFEFF"), "\n") {
+		line, _, _ = strings.Cut(strings.TrimSuffix(line, "\r"), "\x00")
+		if line == "" || line[0] == '#' {
+			continue
+		}
+		rule := ignoreRule{depth: depth}
+		line, rule.negated = strings.CutPrefix(trimUnescapedSpaces(line), "!")
+		line, rule.foldersOnly = strings.CutSuffix(line, "/")
+		rule.anchored = strings.Contains(line, "/")
+		var valid bool
+		rule.glob, valid = parseGlob(strings.TrimPrefix(line, "/"), ignoreCase)
+		if valid {
+			rules = append(rules, rule)
 		}
 	}
-	return p
+	return rules
 }
 
-// withFile adds the rules of an ignore file, if it can be read.
-func (p Patterns) withFile(file string, folder []string) Patterns {
-	content, err := Read(file)
-	if err != nil {
-		return p
-	}
-	return p.with(strings.Split(content, "\n"), slices.Clone(folder))
+func trimUnescapedSpaces(line string) string {
+	trimmed := strings.TrimRight(line, " ")
+	backslashes := len(trimmed) - len(strings.TrimRight(trimmed, `\`))
+	return line[:min(len(trimmed)+backslashes%2, len(line))]
 }
 
-// Match reports whether the rules leave out a path, given as its names below the root.
-func (p Patterns) Match(names []string, isFolder bool) bool {
-	return len(p) > 0 && gitignore.NewMatcher(p).Match(names, isFolder)
+// match reports whether the rules ignore a path, given as its names below the
+// top of the repository. Whether a folder above it is ignored is not asked.
+func (rules ignoreRules) match(names []string, isFolder bool) bool {
+	for i := len(rules) - 1; i >= 0; i-- {
+		rule := &rules[i]
+		subject := names[len(names)-1:]
+		if rule.anchored {
+			subject = names[rule.depth:]
+		}
+		if (isFolder || !rule.foldersOnly) && rule.glob.match(subject) {
+			return !rule.negated
+		}
+	}
+	return false
 }
 
-// Names splits a path into its names below root. ok is false for a path outside root.
-func Names(root, path string) (names []string, ok bool) {
-	const separator = string(filepath.Separator)
-	if path == root {
-		return nil, true
-	}
-	rest, ok := strings.CutPrefix(path, strings.TrimSuffix(root, separator)+separator)
-	if !ok {
-		return nil, false
-	}
-	return strings.Split(rest, separator), true
+// hideAllIn reports whether the rules ignore any file of a folder that has a
+// given ending. It asks about a name that no rule can spell.
+func (rules ignoreRules) hideAllIn(folder []string, ending string) bool {
+	return rules.match(append(slices.Clip(folder), "\x00"+ending), false)
 }

@@ -12,10 +12,11 @@ import (
 
 // A Walker lists the files that could hold manifests.
 type Walker struct {
-	// Root is the folder that Exclude and ignore files are relative to.
+	// Root is the folder that Exclude is relative to.
 	Root    string
 	Exclude Patterns
 	// Markers are the names that make a folder the root of a workspace.
+	// Without any, Root is a folder of schemas, and ignore files above it do not count.
 	Markers []string
 	// Enter, if set, is called for each folder before it is read.
 	Enter func(folder string)
@@ -23,8 +24,13 @@ type Walker struct {
 	Files []string
 	// Nested are the folders below Root that hold a marker.
 	Nested []string
-	// Unreadable are the folders that could not be listed.
+	// Unreadable are the folders that could not be listed, and git's index if it could not be read.
 	Unreadable map[string]error
+	// Consulted are the files that decided the listing, or would if they
+	// existed, apart from the .gitignore files in the folders that a walk entered.
+	Consulted []string
+
+	repositories map[string]*repository // by their top folder
 }
 
 // IsCandidate reports whether a file's name makes it worth reading.
@@ -39,66 +45,79 @@ func IsCandidate(name string) bool {
 // Walk adds the files in a folder, and if deep those below it. It skips dot
 // folders and what git ignores, but not the folder itself: that was asked for.
 func (w *Walker) Walk(ctx context.Context, folder string, deep bool) {
-	names, inside := Names(w.Root, folder)
-	var ignored Patterns
-	if inside {
-		ignored = ignored.withFile(filepath.Join(w.Root, ".git", "info", "exclude"), nil)
-		for i := range names {
-			ignored = ignored.withFile(filepath.Join(w.Root, filepath.Join(names[:i]...), ".gitignore"), names[:i])
-		}
-		// Rules that hide the folder's content as a whole were overruled by naming it.
-		if len(names) > 0 && (ignored.Match(names, true) || ignored.hideAllIn(names)) {
-			ignored = nil
-		}
-	}
-	if len(names) == 0 || !ignoresItself(folder) {
-		ignored = ignored.withFile(filepath.Join(folder, ".gitignore"), names)
-	}
-	w.walk(ctx, folder, names, ignored, deep, true)
+	names, _ := Names(w.Root, folder)
+	entries := w.enter(ctx, folder)
+	w.walk(ctx, folder, entries, names, w.startScope(folder), deep)
 }
 
-// ignoresItself reports whether a folder's own .gitignore hides its content as a whole.
-func ignoresItself(folder string) bool {
-	return Patterns{}.withFile(filepath.Join(folder, ".gitignore"), nil).hideAllIn(nil)
-}
-
-// hideAllIn asks about a name that no rule can spell.
-func (p Patterns) hideAllIn(folder []string) bool {
-	return p.Match(append(slices.Clip(folder), "\x00"), false)
-}
-
-func (w *Walker) walk(ctx context.Context, folder string, names []string, ignored Patterns, deep, first bool) {
+// enter lists a folder, and notes whether it is the root of another workspace.
+func (w *Walker) enter(ctx context.Context, folder string) []fs.DirEntry {
 	if ctx.Err() != nil {
-		return
+		return nil
 	}
 	if w.Enter != nil {
 		w.Enter(folder)
 	}
 	entries, err := os.ReadDir(folder)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		if w.Unreadable == nil {
-			w.Unreadable = map[string]error{}
-		}
-		w.Unreadable[folder] = cause(err)
+		w.addUnreadable(folder, cause(err))
 	}
-	if !first && slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == ".gitignore" }) {
-		ignored = ignored.withFile(filepath.Join(folder, ".gitignore"), names)
-	}
-	if folder != w.Root && slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return slices.Contains(w.Markers, e.Name()) }) {
+	if folder != w.Root && hasEntry(entries, w.Markers...) {
 		w.Nested = append(w.Nested, folder)
 	}
+	return entries
+}
+
+func (w *Walker) walk(ctx context.Context, folder string, entries []fs.DirEntry, names []string, scope gitScope, deep bool) {
+	// With room for one more name, the entries need no memory of their own.
+	names, scope.names = slices.Grow(names, 1), slices.Grow(scope.names, 1)
 	for _, entry := range entries {
 		name, isFolder := entry.Name(), entry.IsDir()
 		if isFolder && (!deep || name[0] == '.') || !isFolder && !IsCandidate(name) {
 			continue
 		}
-		below := append(names, name)
+		below, child := append(names, name), scope.child(name, isFolder)
 		switch {
-		case ignored.Match(below, isFolder) || w.Exclude.Match(below, isFolder):
+		case w.Exclude.Match(below, isFolder) || !w.gitLists(child, isFolder):
 		case isFolder:
-			w.walk(ctx, filepath.Join(folder, name), below, ignored, true, false)
+			w.descend(ctx, filepath.Join(folder, name), below, child)
 		default:
 			w.Files = append(w.Files, filepath.Join(folder, name))
 		}
 	}
+}
+
+func (w *Walker) descend(ctx context.Context, folder string, names []string, scope gitScope) {
+	entries := w.enter(ctx, folder)
+	if hasEntry(entries, gitName) {
+		scope = w.topScope(realPath(folder))
+	}
+	if !scope.ignored && hasEntry(entries, ignoreFileName) {
+		scope = scope.withRules(readIgnoreFile(folder))
+	}
+	w.walk(ctx, folder, entries, names, scope, true)
+}
+
+func hasEntry(entries []fs.DirEntry, names ...string) bool {
+	return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return slices.Contains(names, e.Name()) })
+}
+
+func (w *Walker) addUnreadable(path string, err error) {
+	if w.Unreadable == nil {
+		w.Unreadable = map[string]error{}
+	}
+	w.Unreadable[path] = err
+}
+
+// Names splits a path into its names below root. ok is false for a path outside root.
+func Names(root, path string) (names []string, ok bool) {
+	const separator = string(filepath.Separator)
+	if path == root {
+		return nil, true
+	}
+	rest, ok := strings.CutPrefix(path, strings.TrimSuffix(root, separator)+separator)
+	if !ok {
+		return nil, false
+	}
+	return strings.Split(rest, separator), true
 }

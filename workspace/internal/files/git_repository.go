@@ -1,0 +1,127 @@
+package files
+
+import (
+	"cmp"
+	"crypto/sha1"
+	"crypto/sha256"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+)
+
+const (
+	gitName        = ".git"
+	ignoreFileName = ".gitignore"
+	// maxGitFileSize leaves room for an index of millions of files.
+	maxGitFileSize = 1 << 30
+)
+
+// A repository is what git's own files say about a work tree. The zero value
+// stands for a folder outside git, where only .gitignore files count.
+type repository struct {
+	gitFolder string
+	// rules are the user's own and those of info/exclude.
+	rules                  ignoreRules
+	ignoreCase, precompose bool
+	hashSize               int
+	// tracked is nil until a rule has matched: most walks need no index.
+	tracked *trackedPaths
+}
+
+// findTop returns the nearest folder at or above a folder that holds .git, or "".
+func findTop(folder string) string {
+	for {
+		if _, err := os.Lstat(filepath.Join(folder, gitName)); err == nil {
+			return folder
+		}
+		parent := filepath.Dir(folder)
+		if parent == folder {
+			return ""
+		}
+		folder = parent
+	}
+}
+
+// openRepository reads the settings of the work tree at top. read gives "" for a file that is absent.
+func openRepository(top string, read func(path string) string) *repository {
+	gitFolder := filepath.Join(top, gitName)
+	if info, err := os.Stat(gitFolder); err != nil || !info.IsDir() { // a linked worktree or a submodule
+		target, isPointer := strings.CutPrefix(read(gitFolder), "gitdir: ")
+		if !isPointer {
+			return new(repository)
+		}
+		gitFolder = resolveFrom(top, strings.TrimRight(target, "\r\n"))
+	}
+	gitFolder = realPath(gitFolder)
+	common := cmp.Or(resolveFrom(gitFolder, strings.TrimRight(read(filepath.Join(gitFolder, "commondir")), "\r\n")), gitFolder)
+	config := loadGitConfig(gitFolder, common, read)
+	r := &repository{
+		gitFolder:  gitFolder,
+		ignoreCase: config.isSet("core.ignorecase"),
+		precompose: config.isSet("core.precomposeunicode"),
+		hashSize:   sha1.Size,
+	}
+	if config.values["extensions.objectformat"] == "sha256" {
+		r.hashSize = sha256.Size
+	}
+	for _, path := range []string{config.excludesFile(top), filepath.Join(common, "info", "exclude")} {
+		r.rules = r.rules.with(read(path), 0, r.ignoreCase)
+	}
+	return r
+}
+
+// resolveFrom returns a path that is absolute or relative to a folder as an absolute one. "" stays "".
+func resolveFrom(folder, path string) string {
+	if path == "" || filepath.IsAbs(path) {
+		return filepath.FromSlash(path)
+	}
+	return filepath.Join(folder, path)
+}
+
+// realPath resolves the links in a path, if it exists.
+func realPath(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	return path
+}
+
+// readIgnoreFile returns the text of a folder's .gitignore, or "". Git follows no link of that name.
+func readIgnoreFile(folder string) string {
+	path := filepath.Join(folder, ignoreFileName)
+	if info, err := os.Lstat(path); err != nil || info.Mode()&fs.ModeSymlink != 0 {
+		return ""
+	}
+	content, _ := readBytes(path) // without its rules more is listed, never less
+	return string(content)
+}
+
+// readBytes is [Read] without decoding, as git takes its files byte by byte.
+func readBytes(path string) ([]byte, error) {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return nil, cause(err)
+	case !info.Mode().IsRegular():
+		return nil, errSpecial
+	case info.Size() > maxGitFileSize:
+		return nil, errors.New("it is too large")
+	}
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0) // it may have become a pipe since
+	if err != nil {
+		return nil, cause(err)
+	}
+	defer func() { _ = file.Close() }() // nothing was written
+	// Git replaces its files by renaming, so only the open file's size is sure.
+	info, err = file.Stat()
+	if err != nil {
+		return nil, cause(err)
+	}
+	content := make([]byte, min(info.Size(), maxGitFileSize))
+	_, err = io.ReadFull(file, content)
+	return content, cause(err)
+}
