@@ -101,3 +101,27 @@ func TestImportFromStandardInput(t *testing.T) {
 	expectRun(t, widgetsCRD, args, 0, "wrote .crd-ls/schemas/example.com/widgets.yaml")
 	expectRun(t, "", []string{"check", folder}, exitFindings, "too large", "2 errors")
 }
+
+func TestImportWritesThroughNoLink(t *testing.T) {
+	const manifest = "mine/schemas/example.com/widgets.yaml"
+	for link, target := range map[string]string{
+		".crd-ls":                     "mine",
+		".crd-ls/schemas":             "../mine/schemas",
+		".crd-ls/schemas/example.com": "../../mine/schemas/example.com",
+		".crd-ls/schemas/example.com/widgets.yaml": "../../../" + manifest,
+	} {
+		t.Run(link, func(t *testing.T) {
+			tree{".crd-ls.yaml": "", manifest: goodConfigMap}.enter(t)
+			if err := os.MkdirAll(filepath.Dir(link), 0o755); err != nil {
+				t.Fatal(err)
+			}
+			if err := os.Symlink(target, link); err != nil {
+				t.Skip(err)
+			}
+			expectRun(t, widgetsCRD, []string{"import", "-"}, exitFailure, link+" is a symbolic link")
+			if content, err := os.ReadFile(manifest); string(content) != goodConfigMap {
+				t.Errorf("the manifest has become %q, with error %v", content, err)
+			}
+		})
+	}
+}

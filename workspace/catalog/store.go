@@ -2,14 +2,16 @@ package catalog
 
 import (
 	"bytes"
-	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"path"
+	"strings"
 
+	"github.com/crd-ls/crd-ls/internal/atomicfile"
 	"github.com/crd-ls/crd-ls/internal/yamlout"
 	"github.com/crd-ls/crd-ls/schema"
 )
@@ -71,27 +73,32 @@ func JSONSchemaFile(gvk schema.GVK, document map[string]any, source string) (Fil
 
 // Write puts the file in a slash-separated folder below root, and reports
 // whether that changed anything. A reader, or another writer, sees the old file
-// or the new one and never a part. No symbolic link leads it out of root.
+// or the new one and never a part. A symbolic link on the way is refused.
 func (f File) Write(root *os.Root, folder string) (changed bool, err error) {
 	name := path.Join(folder, f.Name)
-	if old, err := root.ReadFile(name); err == nil && bytes.Equal(old, f.Content) {
-		return false, nil
-	}
-	if err := root.MkdirAll(path.Dir(name), 0o755); err != nil {
+	if err := refuseLinks(root, name); err != nil {
 		return false, err
 	}
-	// The ending keeps a file that a killed run leaves behind from being read.
-	temporary := name + "." + rand.Text()[:8] + ".tmp"
-	out, err := root.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
-	if err != nil {
-		return false, err
+	return atomicfile.Update(root, name, f.Content)
+}
+
+// refuseLinks checks each step of a path. Root itself follows the links that
+// stay inside it, and there they can lead to the user's own files.
+func refuseLinks(root *os.Root, name string) error {
+	step := ""
+	for part := range strings.SplitSeq(name, "/") {
+		step = path.Join(step, part)
+		info, err := root.Lstat(step)
+		switch {
+		case errors.Is(err, fs.ErrNotExist):
+			return nil
+		case err != nil:
+			return err
+		case info.Mode()&fs.ModeSymlink != 0:
+			return fmt.Errorf("%s is a symbolic link, and writing there could replace another file; remove the link", step)
+		case step != name && !info.IsDir(): // also a junction on Windows
+			return fmt.Errorf("%s is not a folder", step)
+		}
 	}
-	_, err = out.Write(f.Content)
-	if err = errors.Join(err, out.Sync(), out.Close()); err == nil {
-		err = root.Rename(temporary, name)
-	}
-	if err != nil {
-		return false, errors.Join(err, root.Remove(temporary))
-	}
-	return true, nil
+	return nil
 }

@@ -17,9 +17,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/crd-ls/crd-ls/internal/atomicfile"
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace/analysis"
-	"github.com/crd-ls/crd-ls/workspace/catalog"
 	"github.com/crd-ls/crd-ls/workspace/text"
 )
 
@@ -115,7 +115,7 @@ func (b *Baseline) Save() error {
 	if err != nil {
 		return err
 	}
-	_, err = catalog.File{Name: filepath.Base(b.path), Content: content.Bytes()}.Write(folder, ".")
+	_, err = atomicfile.Update(folder, filepath.Base(b.path), content.Bytes())
 	return errors.Join(err, folder.Close())
 }
 

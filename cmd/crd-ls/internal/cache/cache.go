@@ -18,6 +18,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/crd-ls/crd-ls/internal/atomicfile"
 )
 
 const (
@@ -108,17 +110,13 @@ func (e *Entry) Write(data []byte) error {
 	if err := os.MkdirAll(folder, 0o700); err != nil {
 		return err
 	}
-	file, err := os.CreateTemp(folder, "*"+suffix)
+	root, err := os.OpenRoot(folder)
 	if err != nil {
 		return err
 	}
-	_, sumErr := file.Write(e.checksum(data))
-	_, dataErr := file.Write(data)
-	if err = errors.Join(sumErr, dataErr, file.Close()); err == nil {
-		err = os.Rename(file.Name(), e.path)
-	}
-	if err != nil {
-		return errors.Join(err, os.Remove(file.Name()))
+	err = atomicfile.WritePrivate(root, filepath.Base(e.path), append(e.checksum(data), data...))
+	if err := errors.Join(err, root.Close()); err != nil {
+		return err
 	}
 	return trim(folder, maxSize, time.Now().Add(-maxAge))
 }
@@ -128,7 +126,7 @@ func trim(folder string, room int64, since time.Time) error {
 	entries, err := os.ReadDir(folder)
 	var files []fs.FileInfo
 	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && strings.HasSuffix(entry.Name(), suffix) {
+		if info, err := entry.Info(); err == nil && strings.HasSuffix(atomicfile.Target(entry.Name()), suffix) {
 			files = append(files, info)
 		}
 	}

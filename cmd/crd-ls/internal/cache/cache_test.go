@@ -59,7 +59,7 @@ func TestParallelWritersLeaveWholeData(t *testing.T) {
 
 func TestTrim(t *testing.T) {
 	folder, now := t.TempDir(), time.Now()
-	for name, age := range map[string]time.Duration{"a" + suffix: 1, "b" + suffix: 2, "c" + suffix: 3, "d" + suffix: 9, "foreign": 9} {
+	for name, age := range map[string]time.Duration{"a" + suffix: 1, "b" + suffix: 2, "c" + suffix: 3, "d" + suffix: 9, "e" + suffix + ".KILLED.tmp": 9, "foreign": 9} {
 		must(t, os.WriteFile(filepath.Join(folder, name), make([]byte, 10), 0o600))
 		must(t, os.Chtimes(filepath.Join(folder, name), now, now.Add(-age*time.Hour)))
 	}
