@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -144,18 +143,4 @@ func applyBaseline(known *baseline.Baseline, write bool, result *report.Result) 
 		result.Files[i].Report = rest
 	}
 	return nil
-}
-
-// showProgress replaces a terminal's last line. Anywhere else it writes nothing.
-func showProgress(w io.Writer, line string) {
-	if takesEscapes(w) {
-		_, _ = fmt.Fprint(w, "\r\x1b[K", line) // the check does not depend on it
-	}
-}
-
-// takesEscapes reports whether a stream is a terminal that understands escape
-// sequences. Windows' older console does not, and sets neither variable.
-func takesEscapes(w io.Writer) bool {
-	name := os.Getenv("TERM")
-	return isTerminal(w) && name != "dumb" && (name != "" || os.Getenv("WT_SESSION") != "")
 }

@@ -83,14 +83,9 @@ func (f *importFlags) run(command *cobra.Command, settings *settingFlags, source
 			return err
 		}
 	}
-	const clearLine = "\r\x1b[K"
-	if isTerminal(command.ErrOrStderr()) {
-		im.Progress = func(status string) { command.PrintErr(clearLine, schema.Shorten(report.OneLine(status), 78)) }
-	}
+	im.Progress = func(status string) { showProgress(command.ErrOrStderr(), status) }
 	err = f.copy(command, im, sources, cluster)
-	if im.Progress != nil {
-		command.PrintErr(clearLine)
-	}
+	im.Progress("")
 	return summarizeImport(command, im.Result(), named, err)
 }
 
