@@ -21,6 +21,12 @@ var (
 	unprintable   = regexp.MustCompile(`[^\t\n\r\x20-\x7E\x{85}\x{A0}-\x{D7FF}\x{E000}-\x{FFFD}\x{10000}-\x{10FFFF}]`)
 )
 
+const (
+	missingColon = "could not find expected ':'"
+	endInString  = "found unexpected end of stream"
+	neverClosed  = "this quoted string is never closed"
+)
+
 // A rewording puts a parser's complaint in the user's terms.
 type rewording struct {
 	message string
@@ -29,9 +35,9 @@ type rewording struct {
 }
 
 var rewordings = map[string]rewording{
-	"found unexpected end of stream":                 {"this quoted string is never closed", true},
-	"found unexpected document indicator":            {"this quoted string is never closed", true},
-	"could not find expected ':'":                    {`a ":" and a space must follow this key; if it is text, indent it further`, true},
+	endInString:                                      {neverClosed, true},
+	"found unexpected document indicator":            {neverClosed, true},
+	missingColon:                                     {`a ":" and a space must follow this key; if it is text, indent it further`, true},
 	"did not find expected ',' or ']'":               {`this list lacks a "," or its closing "]"`, true},
 	"did not find expected ',' or '}'":               {`this mapping lacks a "," or its closing "}"`, true},
 	"mapping values are not allowed in this context": {`a ":" is not allowed here; check the indentation, or quote the value`, false},
@@ -65,6 +71,9 @@ func (d *Document) locateSyntaxError(err error) Fault {
 	reworded, known := rewordings[message]
 	if mark := d.preciseMark(reworded.atOpening); mark.Line > 0 {
 		offset = d.yamlLines().offset(mark.Line, mark.Column)
+	}
+	if opening, found := d.unclosedQuote(); found {
+		return syntaxFault(restOfLine(d.Text, opening), neverClosed)
 	}
 	if space, found := misplacedSpace(d.Text, offset); found {
 		return syntaxFault(space, "this is a no-break space (U+00A0), which YAML reads as text; use a plain space")
