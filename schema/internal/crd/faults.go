@@ -13,6 +13,7 @@ import (
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/crd-ls/crd-ls/internal/bug"
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/schema/internal/verdict"
 )
@@ -21,8 +22,14 @@ import (
 func faults(crd *schema.CRD) []schema.Problem {
 	var errs field.ErrorList
 	var warnings []string
-	if err := schema.Guard(func() { errs, warnings = create(crd) }); err != nil {
-		return afterPanic(crd, err)
+	run := func() { errs, warnings = create(crd) }
+	if i := slices.IndexFunc(crd.Spec.Versions, lacksSchema); i >= 0 {
+		// The real server also panics on selectableFields in a version without a schema.
+		if bug.Expect(run) != nil {
+			return []schema.Problem{schema.MissingField(schemaPath(i))}
+		}
+	} else if err := schema.Guard(run); err != nil {
+		return []schema.Problem{notChecked(schema.CodeInternalError, err)}
 	}
 	if len(errs) == 0 && len(warnings) == 0 {
 		return nil
@@ -68,15 +75,13 @@ func create(crd *schema.CRD) (field.ErrorList, []string) {
 	return strategy.Validate(ctx, internal), strategy.WarningsOnCreate(ctx, internal)
 }
 
-// afterPanic covers the one known way to make validation panic, which the real
-// server shares: selectableFields in a version that has no schema.
-func afterPanic(crd *schema.CRD, cause error) []schema.Problem {
-	for i, version := range crd.Spec.Versions {
-		if version.Schema == nil || version.Schema.OpenAPIV3Schema == nil {
-			return []schema.Problem{schema.MissingField(schema.Path{"spec", "versions", i, "schema", "openAPIV3Schema"})}
-		}
-	}
-	return []schema.Problem{notChecked(schema.CodeInternalError, cause)}
+func lacksSchema(version apiextensionsv1.CustomResourceDefinitionVersion) bool {
+	return version.Schema == nil || version.Schema.OpenAPIV3Schema == nil
+}
+
+// schemaPath is where a CRD has the schema of a version.
+func schemaPath(version any) schema.Path {
+	return schema.Path{"spec", "versions", version, "schema", "openAPIV3Schema"}
 }
 
 // externalPaths translates prefixes of the internal type's paths. That type
@@ -150,5 +155,5 @@ func placeWarning(object schema.Object, text string) []schema.Problem {
 }
 
 func inSchema(at schema.Path) bool {
-	return at.HasPrefix("spec", "versions", schema.Any, "schema", "openAPIV3Schema")
+	return at.HasPrefix(schemaPath(schema.Any)...)
 }

@@ -24,7 +24,7 @@ func newManifest(object schema.Object) (*manifest, error) {
 
 var manifestFields = sync.OnceValue(func() *schema.Field {
 	root := upstream.Field(schema.CRD{}.OpenAPIModelName())
-	return Graft(root, schema.Path{"spec", "versions", 0, "schema", "openAPIV3Schema"}, Keywords())
+	return Graft(root, schemaPath(0), Keywords())
 })
 
 func (m *manifest) decode() (*schema.CRD, error) {

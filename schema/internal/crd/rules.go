@@ -28,7 +28,7 @@ func (v *validator) failedRules(ctx context.Context, stored schema.Object, other
 	err := schema.Guard(func() {
 		errs, _ = rules.Validate(ctx, nil, v.structural, stored, nil, celconfig.RuntimeCELCostBudget)
 	})
-	if err != nil && len(others) == 0 {
+	if err != nil {
 		return []schema.Problem{notChecked(schema.CodeInternalError, err)}
 	}
 	faultsBelow := map[string][]schema.Path{}

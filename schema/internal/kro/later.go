@@ -5,6 +5,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"github.com/crd-ls/crd-ls/internal/bug"
 	"github.com/crd-ls/crd-ls/schema"
 )
 
@@ -40,7 +41,7 @@ func (g *graph) refusedLiterals(r *resource) []schema.Problem {
 			computed = append(computed, s.at[len(r.body):])
 		}
 	}
-	judge := func(fill func(*schema.Field) any) (problems []schema.Problem) {
+	judge := func(fill func(*schema.Field) any) []schema.Problem {
 		object := runtime.DeepCopyJSON(r.manifest)
 		for _, at := range computed {
 			value := fill(r.fields().At(at))
@@ -48,9 +49,8 @@ func (g *graph) refusedLiterals(r *resource) []schema.Problem {
 				delete(schema.Get[schema.Object](object, at.Parent()...), at.Key())
 			}
 		}
-		if schema.Guard(func() { problems = r.kind.Validate(object, g.kinds) }) != nil {
-			return nil
-		}
+		var problems []schema.Problem
+		bug.Shield(func() { problems = r.kind.Validate(object, g.kinds) })
 		return slices.DeleteFunc(schema.Distinct(problems), func(p schema.Problem) bool {
 			return slices.ContainsFunc(computed, func(at schema.Path) bool { return mayCause(at, p, r) })
 		})

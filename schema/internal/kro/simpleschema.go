@@ -11,6 +11,7 @@ import (
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"github.com/crd-ls/crd-ls/internal/bug"
 	"github.com/crd-ls/crd-ls/schema"
 )
 
@@ -92,7 +93,7 @@ var (
 
 // convert runs kro's conversion, and the encoding that sending the CRD needs.
 func convert(spec, types schema.Object) (openAPI *extv1.JSONSchemaProps, err error) {
-	if schema.Guard(func() { openAPI, err = simpleschema.ToOpenAPISpec(spec, types) }) != nil {
+	if bug.Expect(func() { openAPI, err = simpleschema.ToOpenAPISpec(spec, types) }) != nil {
 		return nil, errLoneQuote
 	}
 	if err != nil {
