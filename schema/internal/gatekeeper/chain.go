@@ -1,95 +1,53 @@
 package gatekeeper
 
-// A chain is a variable and the keys and indices that follow it, such as
-// input.parameters.labels[_].key.
+import (
+	"github.com/crd-ls/crd-ls/internal/fieldchain"
+	"github.com/crd-ls/crd-ls/schema"
+)
+
+// A chain is a way from a variable into its value, such as input.parameters.labels[_].key.
 type chain struct {
-	steps []step
-	// next is the index of the token after it.
-	next int
-	// hidden means that its value goes on to code that may read any part of it.
-	hidden bool
+	fieldchain.Chain
+	// escapes means that its value goes on to code that may read any part of it.
+	escapes bool
 }
 
-// A step is a name, or an index or key that is computed.
-type step struct {
-	token
-	computed bool
+func (b block) language() fieldchain.Language {
+	if b.engine == regoEngine {
+		return fieldchain.Rego
+	}
+	return fieldchain.CEL
 }
 
-// chains returns every chain that starts at one of the named variables.
-func (b block) chains(ts tokens, roots map[string][]string) []chain {
+// chains returns every chain that may lead to the parameters.
+func (b block) chains() []chain {
 	var found []chain
-	closers := closingBrackets(ts)
-	for i, t := range ts {
-		if roots[t.text] == nil || ts.spell(i-1, ".") || ts.spell(i-2, ".", "?") {
-			continue
+	ts := b.language().Tokenize(b.text)
+	for _, c := range b.language().Chains(ts, schema.SortedKeys(parameterRoots[b.engine])...) {
+		if ts.Match(c.First-4, "object", ".", "get", "(") && ts.Match(c.Next, ",") {
+			c.Steps = append(c.Steps, literalKeys(ts, c.Next+1)...)
 		}
-		c := chain{steps: []step{{token: t}}, next: i + 1, hidden: true}
-		for c.extend(ts, closers, b.engine == regoEngine) {
-		}
-		switch {
-		case ts.spell(i-4, "object", ".", "get", "(") && ts.spell(c.next, ","):
-			c.steps = append(c.steps, literalKeys(ts, c.next+1)...)
-		case ts.spell(i-2, "has", "(") && ts.spell(c.next, ")") && b.engine == celEngine,
-			ts.spell(c.next, "=", "=", "null"), ts.spell(c.next, "!", "=", "null"):
-			c.hidden = false
-		}
-		found = append(found, c)
+		inHas := b.engine == celEngine && ts.Match(c.First-2, "has", "(") && ts.Match(c.Next, ")")
+		comparedWithNull := ts.Match(c.Next, "=", "=", "null") || ts.Match(c.Next, "!", "=", "null")
+		found = append(found, chain{c, !inHas && !comparedWithNull})
 	}
 	return found
 }
 
-// extend adds the next step to c, if there is one. In Rego no space may come before it.
-func (c *chain) extend(ts tokens, closers map[int]int, isRego bool) bool {
-	open := c.next
-	joined := func(i int) bool { return !isRego || ts.at(i).Start == ts.at(i-1).End }
-	inner := open + 1
-	if !isRego && ts.spell(inner, "?") { // optional selection
-		inner++
-	}
-	closer, closed := closers[open]
-	switch {
-	case !joined(open):
-		return false
-	case ts.spell(open, ".") && ts.at(inner).isName() && joined(inner) && (isRego || !ts.spell(inner+1, "(")):
-		c.steps, c.next = append(c.steps, step{token: ts[inner]}), inner+1
-	case ts.spell(open, "[") && closed:
-		key, isLiteral := ts.at(inner).content()
-		c.steps, c.next = append(c.steps, step{key, !isLiteral || closer != inner+1}), closer+1
-	default:
-		return false
-	}
-	return true
-}
-
-// closingBrackets maps the index of each "[" to that of its "]".
-func closingBrackets(ts tokens) map[int]int {
-	closers := map[int]int{}
-	var open []int
-	for i, t := range ts {
-		if t.text == "[" {
-			open = append(open, i)
-		} else if last := len(open) - 1; t.text == "]" && last >= 0 {
-			closers[open[last]], open = i, open[:last]
-		}
-	}
-	return closers
-}
-
 // literalKeys reads the second argument of object.get: a key, or a list of keys.
-func literalKeys(ts tokens, i int) []step {
-	if key, ok := ts.at(i).content(); ok && ts.spell(i+1, ",") {
-		return []step{{token: key}}
+func literalKeys(ts fieldchain.Tokens, i int) []fieldchain.Step {
+	if key, ok := ts.At(i).Unquoted(); ok && ts.Match(i+1, ",") {
+		return []fieldchain.Step{{Token: key}}
 	}
-	var keys []step
-	for separator := "["; ts.spell(i, separator); i, separator = i+2, "," {
-		key, ok := ts.at(i + 1).content()
+	var keys []fieldchain.Step
+	for separator := "["; ts.Match(i, separator); i, separator = i+2, "," {
+		key, ok := ts.At(i + 1).Unquoted()
 		if !ok {
 			return nil
 		}
-		keys = append(keys, step{token: key})
+		keys = append(keys, fieldchain.Step{Token: key})
 	}
-	if !ts.spell(i, "]", ",") {
+	if !ts.Match(i, "]", ",") {
 		return nil
 	}
 	return keys

@@ -6,6 +6,7 @@ import (
 	celschema "github.com/open-policy-agent/gatekeeper/v3/pkg/drivers/k8scel/schema"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
+	"github.com/crd-ls/crd-ls/internal/fieldchain"
 	"github.com/crd-ls/crd-ls/schema"
 )
 
@@ -26,7 +27,7 @@ func parameterFields(template schema.Object) *schema.Field {
 
 // A use is a name in code that means the parameters or a field in them.
 type use struct {
-	token
+	fieldchain.Token
 	// field is the path below the parameters.
 	field   schema.Path
 	escapes bool
@@ -35,25 +36,25 @@ type use struct {
 // follow returns the uses in a chain and, if it could be followed to its end,
 // the field that it arrives at.
 func (c chain) follow(engine string, parameters *schema.Field) (uses []use, end *schema.Field) {
-	way := parameterRoots[engine][c.steps[0].text]
+	way := parameterRoots[engine][c.Steps[0].Text]
 	for i, name := range way {
-		if i+1 == len(c.steps) || c.steps[i+1].computed { // what holds the parameters is used whole
-			return []use{{token: c.steps[i].token, escapes: c.hidden}}, nil
+		if i+1 == len(c.Steps) || c.Steps[i+1].Computed { // what holds the parameters is used whole
+			return []use{{Token: c.Steps[i].Token, escapes: c.escapes}}, nil
 		}
-		if c.steps[i+1].text != name {
+		if c.Steps[i+1].Text != name {
 			return nil, nil
 		}
 	}
-	uses, end = []use{{token: c.steps[len(way)].token}}, parameters
+	uses, end = []use{{Token: c.Steps[len(way)].Token}}, parameters
 	var at schema.Path
-	for _, s := range c.steps[len(way)+1:] {
+	for _, s := range c.Steps[len(way)+1:] {
 		switch {
 		case len(at) == maxNesting:
 			uses[len(uses)-1].escapes = true
 			return uses, nil
-		case !s.computed:
-			at = at.Child(s.text)
-			uses = append(uses, use{token: s.token, field: at})
+		case !s.Computed:
+			at = at.Child(s.Text)
+			uses = append(uses, use{Token: s.Token, field: at})
 		case end.Is("array"):
 			at = at.Child(0)
 		case end != nil && end.Values != nil && len(end.Properties) == 0:
@@ -64,14 +65,14 @@ func (c chain) follow(engine string, parameters *schema.Field) (uses []use, end 
 		}
 		end = end.Child(at[len(at)-1])
 	}
-	uses[len(uses)-1].escapes = c.hidden
+	uses[len(uses)-1].escapes = c.escapes
 	return uses, end
 }
 
 // visitUses calls visit with the uses in each chain of a template's code.
 func visitUses(template schema.Object, parameters *schema.Field, visit func(block, []use)) {
 	for _, b := range blocks(template) {
-		for _, c := range b.chains(b.tokens(), parameterRoots[b.engine]) {
+		for _, c := range b.chains() {
 			uses, _ := c.follow(b.engine, parameters)
 			visit(b, uses)
 		}
@@ -102,12 +103,12 @@ func undeclaredParameters(template schema.Object) []schema.Problem {
 	visitUses(template, parameters, func(b block, uses []use) {
 		for _, u := range uses {
 			parent := parameters.At(u.field.Parent())
-			if len(u.field) == 0 || parent == nil || parent.Open || parent.Child(u.text) != nil {
+			if len(u.field) == 0 || parent == nil || parent.Open || parent.Child(u.Text) != nil {
 				continue
 			}
 			if len(parent.Properties) > 0 || parent.Is("object") && !legacy {
-				problem := schema.Warningf(schema.CodeUnresolvedReference, b.at, "the schema declares no parameter %s", schema.Quote(u.text))
-				problems = append(problems, problem.In(u.Start, u.End).Suggest(u.text, parent.Names()))
+				problem := schema.Warningf(schema.CodeUnresolvedReference, b.at, "the schema declares no parameter %s", schema.Quote(u.Text))
+				problems = append(problems, problem.In(u.Start, u.End).Suggest(u.Text, parent.Names()))
 			}
 		}
 	})
@@ -118,39 +119,20 @@ func undeclaredParameters(template schema.Object) []schema.Problem {
 func complete(template schema.Object, at schema.Path, offset int, _ schema.Resolver) []schema.Offer {
 	code := blocks(template)
 	i := slices.IndexFunc(code, func(b block) bool { return b.at.Equal(at) })
-	if i < 0 || offset < 0 || offset > len(code[i].text) {
+	if i < 0 {
 		return nil
 	}
 	b := code[i]
-	word := schema.Range{Start: offset, End: wordEnd(b.text, offset)}
-	b.text = b.text[:offset]
-	ts := b.tokens()
-	dot := len(ts) - 1
-	if last := ts.at(dot); last.isName() && last.End == offset {
-		word.Start = last.Start
-		dot--
-	}
-	if ts.at(dot).End != word.Start {
+	typed, ok := b.language().SelectionAt(b.text, offset, schema.SortedKeys(parameterRoots[b.engine])...)
+	if !ok {
 		return nil
 	}
-	if ts.spell(dot, "?") {
-		dot--
+	parameters := parameterFields(template)
+	_, parent := chain{Chain: typed.Chain}.follow(b.engine, parameters)
+	if len(typed.Steps) == 1 {
+		parent = variableFields(template, typed.Steps[0].Text, parameters)
 	}
-	if !ts.spell(dot, ".") {
-		return nil
-	}
-	for _, c := range b.chains(ts[:dot], parameterRoots[b.engine]) {
-		if c.next != dot {
-			continue
-		}
-		parameters := parameterFields(template)
-		_, parent := c.follow(b.engine, parameters)
-		if len(c.steps) == 1 {
-			parent = variableFields(template, c.steps[0].text, parameters)
-		}
-		return offers(parent, word, ts[dot].Start)
-	}
-	return nil
+	return offers(parent, typed.Name, typed.Dot)
 }
 
 func offers(parent *schema.Field, word schema.Range, dot int) []schema.Offer {
@@ -161,7 +143,7 @@ func offers(parent *schema.Field, word schema.Range, dot int) []schema.Offer {
 		if field != nil {
 			offer.Doc = field.Description
 		}
-		if !(token{text: name}).isName() || wordEnd(name, 0) < len(name) {
+		if !(fieldchain.Token{Text: name}).IsName() {
 			offer.Text, offer.Replaces.Start = `["`+name+`"]`, dot
 		}
 		found = append(found, offer)

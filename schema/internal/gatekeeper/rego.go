@@ -15,6 +15,7 @@ import (
 	"github.com/open-policy-agent/gatekeeper/v3/pkg/target"
 	"github.com/open-policy-agent/opa/v1/ast"
 
+	"github.com/crd-ls/crd-ls/internal/fieldchain"
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/schema/internal/verdict"
 )
@@ -51,7 +52,7 @@ func regoProblems(s source) []schema.Problem {
 	}
 	code := s.blocks()
 	for _, b := range code {
-		if excess := exceededLimit(b.tokens()); excess != "" {
+		if excess := exceededLimit(fieldchain.Rego.Tokenize(b.text)); excess != "" {
 			problem := schema.Errorf(schema.CodeLimitExceeded, b.at, "Rego with %s is not compiled", excess)
 			return schema.AtMost(schema.Info, []schema.Problem{problem.AtKey()})
 		}

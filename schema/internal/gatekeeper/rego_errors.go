@@ -12,6 +12,7 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
+	"github.com/crd-ls/crd-ls/internal/fieldchain"
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/schema/internal/verdict"
 )
@@ -153,9 +154,9 @@ func (b block) assigns(within *schema.Range, variable string) bool {
 		return false
 	}
 	lineStart := strings.LastIndexByte(b.text[:within.Start], '\n') + 1
-	line := block{engine: b.engine, text: b.text[lineStart:within.End]}.tokens()
+	line := fieldchain.Rego.Tokenize(b.text[lineStart:within.End])
 	for i := range line {
-		if line.spell(i, variable, ":", "=") {
+		if line.Match(i, variable, ":", "=") {
 			return true
 		}
 	}
@@ -167,12 +168,14 @@ func (b block) narrow(problem schema.Problem, name string) (schema.Problem, bool
 	if problem.Within == nil {
 		return problem, false
 	}
-	start := problem.Within.Start
-	words := block{engine: b.engine, text: name}.tokens().texts()
-	found := block{engine: b.engine, text: b.text[start:problem.Within.End]}.tokens()
+	var words []string
+	for _, t := range fieldchain.Rego.Tokenize(name) {
+		words = append(words, t.Text)
+	}
+	found := fieldchain.Rego.TokenizeRange(b.text, *problem.Within)
 	for i := range found {
-		if found.spell(i, words...) && !found.spell(i-1, ".") {
-			return problem.In(start+found[i].Start, start+found[i+len(words)-1].End), true
+		if found.Match(i, words...) && !found.Match(i-1, ".") {
+			return problem.In(found[i].Start, found[i+len(words)-1].End), true
 		}
 	}
 	return problem, false

@@ -1,6 +1,10 @@
 package gatekeeper
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/crd-ls/crd-ls/internal/fieldchain"
+)
 
 // OPA's passes recurse into brackets, take four times as long for each
 // comprehension inside another, and cubic time for a row of operators.
@@ -11,7 +15,7 @@ const (
 )
 
 // exceededLimit names what makes Rego too costly to compile, or returns "".
-func exceededLimit(ts tokens) string {
+func exceededLimit(ts fieldchain.Tokens) string {
 	type level struct {
 		// operators are those of the current expression; inner is the deepest
 		// nest of comprehensions in the brackets that were closed so far.
@@ -21,7 +25,7 @@ func exceededLimit(ts tokens) string {
 	open := []level{{}}
 	for i, t := range ts {
 		top := &open[len(open)-1]
-		switch t.text {
+		switch t.Text {
 		case "(", "[", "{":
 			if open = append(open, level{}); len(open) > maxNesting {
 				return fmt.Sprintf("brackets %d deep", maxNesting)
@@ -41,14 +45,14 @@ func exceededLimit(ts tokens) string {
 			outer := &open[len(open)-1]
 			outer.inner = max(outer.inner, depth)
 		case "+", "-", "*", "/", "%", "&", "|":
-			top.comprehension = top.comprehension || t.text == "|"
+			top.comprehension = top.comprehension || t.Text == "|"
 			if top.operators++; top.operators > maxOperators {
 				return fmt.Sprintf("more than %d operators in a row", maxOperators)
 			}
 		case ",", ";", "=", ":":
 			top.operators = 0
 		default:
-			if t.isWord() && ts.at(i-1).isWord() {
+			if t.IsWord() && ts.At(i-1).IsWord() {
 				top.operators = 0
 			}
 		}

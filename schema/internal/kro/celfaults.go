@@ -9,6 +9,7 @@ import (
 	"github.com/google/cel-go/cel"
 	"github.com/google/cel-go/common/operators"
 
+	"github.com/crd-ls/crd-ls/internal/fieldchain"
 	"github.com/crd-ls/crd-ls/schema"
 )
 
@@ -33,11 +34,10 @@ func (e expression) text() string { return e.site.slice(e.body) }
 
 // word returns the first place where the expression has a name, other than as a field.
 func (e expression) word(name string) schema.Range {
-	tokens := tokenize(e.site.text, e.body)
+	tokens := fieldchain.CEL.TokenizeRange(e.site.text, e.body)
 	place := e.body
 	for i, t := range slices.Backward(tokens) {
-		called := i+1 < len(tokens) && tokens[i+1].text == "("
-		if t.text == name && (i == 0 || tokens[i-1].text != "." || called) {
+		if isField := tokens.Match(i-1, ".") && !tokens.Match(i+1, "("); t.Text == name && !isField {
 			place = t.Range
 		}
 	}
@@ -169,7 +169,7 @@ func (e expression) unknownField(name string, p schema.Problem) schema.Problem {
 	if !e.placed {
 		return p
 	}
-	suspects := slices.DeleteFunc(e.mentionsIn(e.site, e.body), func(m *mention) bool { return m.owner == nil || m.text != name })
+	suspects := slices.DeleteFunc(e.mentionsIn(e.site, e.body), func(m *mention) bool { return m.owner == nil || m.Text != name })
 	if len(suspects) == 0 {
 		return p
 	}

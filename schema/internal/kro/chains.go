@@ -3,11 +3,13 @@ package kro
 import (
 	"maps"
 	"slices"
+
+	"github.com/crd-ls/crd-ls/internal/fieldchain"
 )
 
 // A mention is one name in a chain such as schema.spec.ports[0].name.
 type mention struct {
-	token
+	fieldchain.Token
 	meaning
 	// owner is what the name is a field of. It is nil for a variable.
 	owner *meaning
@@ -35,7 +37,7 @@ const maxNesting = 250
 // A follower reads the chains of an expression, however broken it is.
 type follower struct {
 	*graph
-	rest     []token
+	rest     fieldchain.Tokens
 	depth    int
 	mentions []*mention
 }
@@ -43,7 +45,7 @@ type follower struct {
 // follow returns the names among the tokens. If they are one chain, it also
 // returns its meaning; iterated says that a variable will stand for its items,
 // so that it does not escape.
-func (g *graph) follow(tokens []token, variables scope, iterated bool) ([]*mention, meaning) {
+func (g *graph) follow(tokens fieldchain.Tokens, variables scope, iterated bool) ([]*mention, meaning) {
 	f := &follower{graph: g, rest: tokens}
 	whole := f.operand(variables)
 	if len(f.rest) > 0 || !iterated {
@@ -62,9 +64,9 @@ func (c chain) escape() {
 	}
 }
 
-func (f *follower) take() token {
+func (f *follower) take() fieldchain.Token {
 	if len(f.rest) == 0 {
-		return token{}
+		return fieldchain.Token{}
 	}
 	t := f.rest[0]
 	f.rest = f.rest[1:]
@@ -73,7 +75,7 @@ func (f *follower) take() token {
 
 // skip takes the next token if it is one of the given ones.
 func (f *follower) skip(texts ...string) bool {
-	found := len(f.rest) > 0 && slices.Contains(texts, f.rest[0].text)
+	found := len(f.rest) > 0 && slices.Contains(texts, f.rest[0].Text)
 	if found {
 		f.take()
 	}
@@ -100,20 +102,20 @@ func (f *follower) operand(variables scope) chain {
 	defer func() { f.depth-- }()
 	var c chain
 	switch t := f.take(); {
-	case t.text == "in":
+	case t.Text == "in":
 		return c
-	case t.isName && f.skip("("):
-		if (t.text == "has" || t.text == "size") && len(f.rest) > 0 && f.rest[0].isName {
-			if argument := f.operand(variables); len(f.rest) > 0 && f.rest[0].text != ")" {
+	case t.IsName() && f.skip("("):
+		if (t.Text == "has" || t.Text == "size") && f.rest.At(0).IsName() {
+			if argument := f.operand(variables); len(f.rest) > 0 && f.rest[0].Text != ")" {
 				argument.escape()
 			}
 		}
 		f.group(variables)
-	case t.isName:
-		c = f.mention(mention{token: t, meaning: variables[t.text], scope: variables})
-	case t.text == "(" || t.text == "[" || t.text == "{":
+	case t.IsName():
+		c = f.mention(mention{Token: t, meaning: variables[t.Text], scope: variables})
+	case t.Text == "(" || t.Text == "[" || t.Text == "{":
 		f.group(variables)
-	case len(t.text) <= 1: // an operator
+	case len(t.Text) <= 1: // an operator
 		return c
 	}
 	for {
@@ -122,14 +124,14 @@ func (f *follower) operand(variables scope) chain {
 			c.meaning = c.element()
 			continue
 		}
-		if len(f.rest) < 2 || f.rest[0].text != "." || !f.rest[1].isName {
+		if !f.rest.Match(0, ".") || !f.rest.At(1).IsName() {
 			return c
 		}
 		f.take()
 		if name := f.take(); f.skip("(") {
-			c = f.method(c, name.text, variables)
+			c = f.method(c, name.Text, variables)
 		} else {
-			c = f.mention(mention{token: name, meaning: f.member(c.meaning, name.text), owner: new(c.meaning)})
+			c = f.mention(mention{Token: name, meaning: f.member(c.meaning, name.Text), owner: new(c.meaning)})
 		}
 	}
 }
@@ -160,8 +162,8 @@ func (f *follower) method(c chain, name string, variables scope) chain {
 // declarations reads the variables at the start of a macro's arguments.
 func (f *follower) declarations(limit int) []string {
 	var names []string
-	for len(names) < limit && len(f.rest) > 1 && f.rest[0].isName && f.rest[1].text == "," {
-		names = append(names, f.take().text)
+	for len(names) < limit && f.rest.At(0).IsName() && f.rest.Match(1, ",") {
+		names = append(names, f.take().Text)
 		f.take()
 	}
 	return names

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/crd-ls/crd-ls/internal/fieldchain"
 	"github.com/crd-ls/crd-ls/schema"
 )
 
@@ -31,13 +32,13 @@ func (s *system) complete(template schema.Object, at schema.Path, offset int, ki
 // completeChain offers what can stand at the end of the typed part of an expression.
 func (g *graph) completeChain(text string, typed schema.Range, variables scope, hidden func(string) bool) []schema.Offer {
 	// With one more letter at the cursor, the last token is a name unless it is in a literal or a comment.
-	tokens := tokenize(text[:typed.End]+"x", schema.Range{Start: typed.Start, End: typed.End + 1})
+	tokens := fieldchain.CEL.TokenizeRange(text[:typed.End]+"x", schema.Range{Start: typed.Start, End: typed.End + 1})
 	mentions, _ := g.follow(tokens, variables, false)
 	if len(mentions) == 0 || mentions[len(mentions)-1].End != typed.End+1 {
 		return nil
 	}
 	m := mentions[len(mentions)-1]
-	replaces := schema.Range{Start: m.Start, End: nameEnd(text, typed.End)}
+	replaces := schema.Range{Start: m.Start, End: fieldchain.WordAt(text, typed.End).End}
 	var offers []schema.Offer
 	if m.owner != nil {
 		for _, name := range selectable(m.owner.field) {
@@ -69,13 +70,9 @@ func offerOf(name string, m meaning, replaces schema.Range) schema.Offer {
 
 // completeField completes a SimpleSchema string: its type, a marker's name, or a marker's value.
 func (g *graph) completeField(at schema.Path, text string, offset int) []schema.Offer {
-	start := offset
-	for start > 0 && isNameByte(text[start-1]) {
-		start--
-	}
-	word := schema.Range{Start: start, End: nameEnd(text, offset)}
+	word := fieldchain.WordAt(text, offset)
 	if !strings.Contains(text[:offset], "|") {
-		return g.completeType(at, strings.TrimSpace(text[:start]), word)
+		return g.completeType(at, strings.TrimSpace(text[:word.Start]), word)
 	}
 	markers := markersOf(text)
 	i := slices.IndexFunc(markers, func(m marker) bool { return m.Start+len(m.name) < offset && offset <= m.End })

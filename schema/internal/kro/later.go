@@ -6,6 +6,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/crd-ls/crd-ls/internal/bug"
+	"github.com/crd-ls/crd-ls/internal/fieldchain"
 	"github.com/crd-ls/crd-ls/schema"
 )
 
@@ -22,8 +23,8 @@ func (g *graph) laterFailures() []schema.Problem {
 		if s.unclosed == none {
 			continue
 		}
-		rest := tokenize(s.text, schema.Range{Start: s.unclosed + len(opening), End: len(s.text)})
-		if len(rest) > 0 && g.declares(s, rest[0].text) {
+		rest := fieldchain.CEL.TokenizeRange(s.text, schema.Range{Start: s.unclosed + len(opening), End: len(s.text)})
+		if len(rest) > 0 && g.declares(s, rest[0].Text) {
 			p := schema.Warningf(schema.CodeInvalidExpression, s.at, `this "${" is never closed, so kro takes it for plain text`)
 			problems = append(problems, p.In(s.unclosed, rest[0].End))
 		}

@@ -7,6 +7,7 @@ import (
 
 	apiservercel "k8s.io/apiserver/pkg/cel"
 
+	"github.com/crd-ls/crd-ls/internal/fieldchain"
 	"github.com/crd-ls/crd-ls/schema"
 )
 
@@ -134,7 +135,7 @@ func (g *graph) scopeOf(r *resource) scope {
 		for _, it := range r.iterators {
 			var item meaning
 			if s := scan(schema.Get[string](g.template, it.at...)); s.standalone() {
-				_, list := g.follow(tokenize(s.text, s.bodies[0]), outer, true)
+				_, list := g.follow(fieldchain.CEL.TokenizeRange(s.text, s.bodies[0]), outer, true)
 				item = list.element()
 			}
 			item.target = it.at
@@ -155,6 +156,6 @@ func (g *graph) visible(s site) []string {
 
 // mentionsIn returns the names in one expression of a site.
 func (g *graph) mentionsIn(s site, body schema.Range) []*mention {
-	mentions, _ := g.follow(tokenize(s.text, body), g.scopeOf(s.resource), s.role == inForEach)
+	mentions, _ := g.follow(fieldchain.CEL.TokenizeRange(s.text, body), g.scopeOf(s.resource), s.role == inForEach)
 	return mentions
 }

@@ -3,6 +3,7 @@ package kro
 import (
 	"strings"
 
+	"github.com/crd-ls/crd-ls/internal/fieldchain"
 	"github.com/crd-ls/crd-ls/schema"
 )
 
@@ -71,15 +72,15 @@ func (g *graph) markerReferences(field meaning) []schema.Reference {
 			if m.value == nil {
 				continue
 			}
-			value := token{Range: *m.value, text: text[m.value.Start:m.value.End]}
+			value := fieldchain.Token{Range: *m.value, Text: text[m.value.Start:m.value.End]}
 			switch m.name {
 			case "validation":
-				mentions, _ := g.follow(tokenize(unescaped(text), value.Range), ruleScope(self), false)
+				mentions, _ := g.follow(fieldchain.CEL.TokenizeRange(unescaped(text), value.Range), ruleScope(self), false)
 				references = append(references, referencesOf(at, withoutSelf(mentions))...)
 			case "listMapKey":
-				references = append(references, referencesOf(at, []*mention{{token: value, meaning: g.member(self.element(), value.text)}})...)
+				references = append(references, referencesOf(at, []*mention{{Token: value, meaning: g.member(self.element(), value.Text)}})...)
 			case "default":
-				if strings.Contains(value.text, ":") && !self.field.Is("string") {
+				if strings.Contains(value.Text, ":") && !self.field.Is("string") {
 					references = append(references, wholeUse(at, value.Range, self))
 				}
 			}
@@ -102,7 +103,7 @@ func ruleScope(self meaning) scope {
 func withoutSelf(mentions []*mention) []*mention {
 	var kept []*mention
 	for _, m := range mentions {
-		if m.owner != nil || m.text != "self" && m.text != "oldSelf" {
+		if m.owner != nil || m.Text != "self" && m.Text != "oldSelf" {
 			kept = append(kept, m)
 		}
 	}
@@ -130,9 +131,9 @@ func (g *graph) columnReferences() []schema.Reference {
 	for i := range schema.Get[[]any](g.template, columns...) {
 		at := columns.Child(i, "jsonPath")
 		text := schema.Get[string](g.template, at...)
-		// To the follower, ".spec.size" is a chain whose variable has no name.
-		tokens := append([]token{{isName: true}}, tokenize(text, schema.Range{End: len(text)})...)
-		mentions, _ := g.follow(tokens, scope{"": g.instanceMeaning()}, !strings.Contains(text, "@"))
+		// To the follower, ".spec.size" is a chain that lacks its variable.
+		tokens := append(fieldchain.Tokens{{Text: "_"}}, fieldchain.CEL.Tokenize(text)...)
+		mentions, _ := g.follow(tokens, scope{"_": g.instanceMeaning()}, !strings.Contains(text, "@"))
 		references = append(references, referencesOf(at, mentions[1:])...)
 	}
 	return references
