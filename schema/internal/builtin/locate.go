@@ -22,10 +22,8 @@ type locator struct {
 
 func (v *validator) locator(object schema.Object) locator { return locator{v, object} }
 
-// mostFaults bounds the work on one object, since each fault is compared with each other.
-const mostFaults = 1000
-
-func (l locator) problems(errs field.ErrorList) []schema.Problem {
+// problems returns the problems of the errors, and whether it got to the last of them.
+func (l locator) problems(errs field.ErrorList) (_ []schema.Problem, complete bool) {
 	for _, err := range errs {
 		err.Field = l.renumberVolume(err.Field)
 	}
@@ -37,8 +35,8 @@ func (l locator) problems(errs field.ErrorList) []schema.Problem {
 	for _, err := range errs {
 		err.BadValue = plain(err.BadValue)
 		for _, at := range l.places(err) {
-			if len(faults) == mostFaults {
-				return l.causes(faults)
+			if len(faults) == maxProblems {
+				return l.causes(faults), false
 			}
 			problem := l.word(at, *err)
 			if since := refusedSince(l.gvk.Kind, err); since > l.release.minor {
@@ -48,7 +46,7 @@ func (l locator) problems(errs field.ErrorList) []schema.Problem {
 			faults = append(faults, fault{err, problem})
 		}
 	}
-	return l.causes(faults)
+	return l.causes(faults), true
 }
 
 func (l locator) warning(text string) schema.Problem {

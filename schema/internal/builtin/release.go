@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"reflect"
 	"slices"
 	"sync"
 
@@ -8,6 +9,7 @@ import (
 	"k8s.io/kube-openapi/pkg/validation/spec"
 	"k8s.io/kubernetes/pkg/generated/openapi"
 
+	"github.com/crd-ls/crd-ls/internal/gotype"
 	"github.com/crd-ls/crd-ls/schema/internal/builtin/facts"
 	"github.com/crd-ls/crd-ls/schema/internal/openapifield"
 )
@@ -39,13 +41,40 @@ func newRelease(minor int) *release {
 func (r *release) has(m facts.Member) bool { return m.First <= r.minor && r.minor <= m.Last }
 
 // member returns what is known of a field on which this release and the Go types may disagree.
-func (r *release) member(definition, field string) (facts.Member, bool) {
+func (r *release) member(owner reflect.Type, field string) (facts.Member, bool) {
 	for _, m := range r.differing()[field] {
-		if m.Definition == definition {
+		if m.Definition == definitionOf(owner) {
 			return m, true
 		}
 	}
 	return facts.Member{}, false
+}
+
+// definitionOf returns a type's name in OpenAPI, or "".
+func definitionOf(t reflect.Type) string {
+	if model, ok := reflect.Zero(t).Interface().(interface{ OpenAPIModelName() string }); ok {
+		return model.OpenAPIModelName()
+	}
+	return ""
+}
+
+// differsIn reports whether a value, which decodes as t, uses a field that this release lacks.
+// It runs on every valid object, so unlike a [gotype.Walker] it sorts nothing and keeps no path.
+func (r *release) differsIn(value any, t reflect.Type) bool {
+	if t == nil {
+		return false
+	}
+	switch value := value.(type) {
+	case []any:
+		return slices.ContainsFunc(value, func(item any) bool { return r.differsIn(item, gotype.Child(t, 0)) })
+	case map[string]any:
+		for key, child := range value {
+			if _, differs := r.member(t, key); differs || r.differsIn(child, gotype.Child(t, key)) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (r *release) definitions(ref common.ReferenceCallback) map[string]common.OpenAPIDefinition {

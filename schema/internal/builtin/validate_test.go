@@ -3,14 +3,17 @@ package builtin
 import (
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/json"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 	"sigs.k8s.io/yaml"
 
 	"github.com/crd-ls/crd-ls/schema"
+	"github.com/crd-ls/crd-ls/schema/internal/builtin/facts"
 )
 
 func parse(t testing.TB, text string) schema.Object {
@@ -164,4 +167,41 @@ func BenchmarkValidDeployment(b *testing.B) {
 	for b.Loop() {
 		Validate(object)
 	}
+}
+
+// Settings may hide the many problems, and the one behind them must not pass in silence.
+func TestStoppingAtTheLimitIsReported(t *testing.T) {
+	entries := func(n int, format string) string {
+		var all strings.Builder
+		for i := range n {
+			fmt.Fprintf(&all, format+", ", i)
+		}
+		return all.String()
+	}
+	for name, object := range map[string]func(n int) string{
+		"unknown fields": func(n int) string { return podWith(entries(n, "key%d: 1"), "") },
+		"invalid values": func(n int) string { return manifest("v1 ConfigMap", "data: {"+entries(n, "a/%d: x")+"}") },
+		"invalid values beside a wrong type": func(n int) string {
+			return manifest("v1 ConfigMap", "immutable: 1, data: {"+entries(n, "a/%d: x")+"}")
+		},
+		"invalid values beside a typo": func(n int) string {
+			return podWith("imagePullPolicy: Alway, ports: ["+entries(n-1, "{containerPort: -1%d}")+"]", "")
+		},
+	} {
+		for n, want := range map[int]int{maxProblems: 0, maxProblems + 1: 1} {
+			warnings := slices.DeleteFunc(Validate(parse(t, object(n))), func(p schema.Problem) bool {
+				return p.Code != schema.CodeLimitExceeded || p.Severity != schema.Warning
+			})
+			if len(warnings) != want {
+				t.Errorf("%d %s: got %v, want %d", n, name, warnings, want)
+			}
+		}
+	}
+}
+
+func TestUpstreamPanicIsReportedBesideOtherProblems(t *testing.T) {
+	api := &facts.APIs[slices.IndexFunc(facts.APIs, func(api facts.API) bool { return api.Kind == "ConfigMap" })]
+	v := newValidator(api, newRelease(facts.Newest))
+	v.create = func(runtime.Object) (field.ErrorList, []string) { panic("bad input") }
+	expect(t, v.validate(parse(t, manifest("v1 ConfigMap", "immutable: 1"))), "error immutable: must be a boolean", "warning kind: bad input")
 }

@@ -1,20 +1,20 @@
 package builtin
 
 import (
-	"encoding/json"
 	"reflect"
 	"slices"
 	"sync"
 
 	"k8s.io/apimachinery/pkg/runtime"
-	strictjson "sigs.k8s.io/json"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/crd-ls/crd-ls/internal/bug"
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/schema/internal/builtin/facts"
 	"github.com/crd-ls/crd-ls/schema/internal/verdict"
 )
 
-// A validator judges the objects of one API.
+// A validator checks the objects of one API.
 type validator struct {
 	gvk     schema.GVK
 	release *release
@@ -46,20 +46,32 @@ func (v *validator) validate(object schema.Object) []schema.Problem {
 		problem.Severity = schema.Info
 		return []schema.Problem{problem}
 	}
-	return guarded(func() []schema.Problem { return v.withoutEchoes(object, v.judge(object)) })
-}
-
-// guarded turns a panic into a warning. Some objects make the real server panic too.
-func guarded(judge func() []schema.Problem) (problems []schema.Problem) {
-	if err := schema.Guard(func() { problems = judge() }); err != nil {
-		return []schema.Problem{schema.Warningf(schema.CodeInternalError, kindPath, "not fully checked: Kubernetes' validation failed with a %v", err)}
+	run := validation{validator: v}
+	problems := run.withoutTypoEffects(object, run.check(object))
+	if run.incomplete != nil {
+		problems = append(problems, *run.incomplete)
 	}
 	return problems
 }
 
-// withoutEchoes drops the errors that go away when misspelt values are
+// A validation is the work on one object, which may be submitted in several variants.
+type validation struct {
+	*validator
+	// incomplete is the warning that some of the work was left undone. It is
+	// kept apart from the problems, so that no filter of those can drop it.
+	incomplete *schema.Problem
+}
+
+// maxProblems bounds the work on one object, since each problem is compared with each other.
+const maxProblems = 1000
+
+func (v *validation) stoppedAtLimit() {
+	v.incomplete = new(schema.Warningf(schema.CodeLimitExceeded, kindPath, "not fully checked: this object has more than %d problems, so it may have others that are not shown", maxProblems))
+}
+
+// withoutTypoEffects drops the errors that go away when misspelt values are
 // corrected, such as those on a load balancer's fields under "type: Loadbalancer".
-func (v *validator) withoutEchoes(object schema.Object, problems []schema.Problem) []schema.Problem {
+func (v *validation) withoutTypoEffects(object schema.Object, problems []schema.Problem) []schema.Problem {
 	misspelt := func(p schema.Problem) bool {
 		return p.Code == schema.CodeInvalidValue && p.Suggestion != "" && !p.OnKey
 	}
@@ -72,49 +84,46 @@ func (v *validator) withoutEchoes(object schema.Object, problems []schema.Proble
 			p.Path.Set(corrected, p.Suggestion)
 		}
 	}
-	remaining := v.judge(corrected)
+	remaining := v.check(corrected)
 	return slices.DeleteFunc(problems, func(p schema.Problem) bool {
 		return !misspelt(p) && !slices.ContainsFunc(remaining, func(q schema.Problem) bool { return q.Path.Equal(p.Path) })
 	})
 }
 
-func (v *validator) judge(object schema.Object) []schema.Problem {
+func (v *validation) check(object schema.Object) []schema.Problem {
 	if !hasHugeExponent(object) {
 		if typed, ok := v.decode(object); ok && !v.release.differsIn(object, v.goType) {
 			return v.submit(object, typed)
 		}
 	}
-	return v.judgeInParts(object)
-}
-
-// decode decodes as strictly as the server does for kubectl.
-func (v *validator) decode(object schema.Object) (runtime.Object, bool) {
-	typed := reflect.New(v.goType).Interface().(runtime.Object)
-	return typed, decodeInto(typed, object) == nil
-}
-
-func decodeInto(target, value any) error {
-	text, err := json.Marshal(value)
-	if err != nil {
-		return err
-	}
-	unknown, err := strictjson.UnmarshalStrict(text, target, strictjson.DisallowUnknownFields)
-	if err == nil && len(unknown) > 0 {
-		return unknown[0]
-	}
-	return err
+	return v.checkUndecodable(object)
 }
 
 // submit creates a decoded object, and places the answer in the object as written.
-func (v *validator) submit(written schema.Object, typed runtime.Object) []schema.Problem {
-	v.scheme.Default(typed)
-	internal, err := v.scheme.UnsafeConvertToVersion(typed, runtime.InternalGroupVersioner)
-	if err != nil {
-		return []schema.Problem{schema.Errorf(schema.CodeInvalidValue, kindPath, "the server cannot read this %s: %s", v.gvk.Kind, verdict.Tidy(err.Error()))}
-	}
-	errs, warnings := v.create(internal)
-	if len(errs) > 0 {
-		return v.locator(written).problems(errs)
+func (v *validation) submit(written schema.Object, typed runtime.Object) []schema.Problem {
+	var errs field.ErrorList
+	var warnings []string
+	var unreadable error
+	// Some objects make the real server panic too.
+	panicked := bug.Expect(func() {
+		v.scheme.Default(typed)
+		var internal runtime.Object
+		if internal, unreadable = v.scheme.UnsafeConvertToVersion(typed, runtime.InternalGroupVersioner); unreadable == nil {
+			errs, warnings = v.create(internal)
+		}
+	})
+	switch {
+	case panicked != nil:
+		v.incomplete = new(schema.Warningf(schema.CodeInternalError, kindPath, "not fully checked: Kubernetes' validation failed with a %v", panicked))
+		return nil
+	case unreadable != nil:
+		return []schema.Problem{schema.Errorf(schema.CodeInvalidValue, kindPath, "the server cannot read this %s: %s", v.gvk.Kind, verdict.Tidy(unreadable.Error()))}
+	case len(errs) > 0:
+		problems, complete := v.locator(written).problems(errs)
+		if !complete {
+			v.stoppedAtLimit()
+		}
+		return problems
 	}
 	var problems []schema.Problem
 	for _, text := range slices.Sorted(slices.Values(warnings)) {

@@ -11,6 +11,7 @@ import (
 	"k8s.io/kube-openapi/pkg/validation/spec"
 
 	"github.com/crd-ls/crd-ls/schema"
+	"github.com/crd-ls/crd-ls/schema/internal/cascade"
 	"github.com/crd-ls/crd-ls/schema/internal/verdict"
 )
 
@@ -32,15 +33,15 @@ func leadingPath(object schema.Object, err error) (schema.Path, string) {
 // failedChoices gives one problem for each anyOf, oneOf and not that fails by
 // itself, and not merely inside an alternative of another.
 func (v *valueValidator) failedChoices(object schema.Object, all []error, plain []schema.Problem) []schema.Problem {
-	faulty := pathSet{}
+	faulty := cascade.PathSet{}
 	for _, p := range plain {
-		faulty.add(p.Path)
+		faulty.Add(p.Path)
 	}
 	// The remaining errors are those of each choice's closest alternative.
 	closest := map[string]string{}
 	for _, p := range inOrder(v.describeAll(object, all)) {
 		for end := range len(p.Path) + 1 {
-			if key := p.Path[:end].String(); closest[key] == "" && !faulty.has(p.Path) {
+			if key := p.Path[:end].String(); closest[key] == "" && !faulty.Has(p.Path) {
 				closest[key] = p.Message
 			}
 		}
@@ -65,7 +66,7 @@ func (v *valueValidator) failedChoices(object schema.Object, all []error, plain 
 			case keyword == "oneOf" && len(node.OneOf) > 0:
 				message = ambiguous(node.OneOf)
 			}
-			if message != "" && !faulty.has(at) {
+			if message != "" && !faulty.Has(at) {
 				problems = append(problems, ruleFailed(object, at, schema.Subject(at)+" "+message))
 				break
 			}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/crd-ls/crd-ls/internal/bug"
 	"github.com/crd-ls/crd-ls/schema"
+	"github.com/crd-ls/crd-ls/schema/internal/cascade"
 	"github.com/crd-ls/crd-ls/schema/internal/verdict"
 )
 
@@ -45,7 +46,7 @@ func faults(crd *schema.CRD) []schema.Problem {
 	slices.SortStableFunc(errs, func(a, b *field.Error) int { return strings.Compare(a.Field, b.Field) })
 	var problems []schema.Problem
 	for _, err := range errs {
-		if isRepercussion(crd, err, errs) {
+		if isConsequence(crd, err, errs) {
 			continue
 		}
 		at := verdict.Path(object, externalPath(err.Field))
@@ -56,7 +57,7 @@ func faults(crd *schema.CRD) []schema.Problem {
 			problems = append(problems, p)
 		}
 	}
-	problems = onePerToken(problems)
+	problems = cascade.OnePerToken(problems)
 	slices.Sort(warnings)
 	for _, text := range slices.Compact(warnings) {
 		problems = append(problems, placeWarning(object, text)...)
@@ -105,28 +106,6 @@ func externalPath(path string) string {
 		return column + "].jsonPath"
 	}
 	return path
-}
-
-// isRepercussion reports whether an error only repeats another, most often in
-// a field that the server filled in from the faulty one.
-func isRepercussion(crd *schema.CRD, err *field.Error, all field.ErrorList) bool {
-	faulty := func(prefix string) bool {
-		return slices.ContainsFunc(all, func(other *field.Error) bool { return strings.HasPrefix(other.Field, prefix) })
-	}
-	names := crd.Spec.Names
-	switch err.Field {
-	case "spec.version", "status.storedVersions":
-		return faulty("spec.versions")
-	case "spec.names.singular":
-		return faulty("spec.names.kind") && names.Singular == strings.ToLower(names.Kind)
-	case "spec.names.listKind":
-		return faulty("spec.names.kind") && (names.ListKind == "" || names.ListKind == names.Kind+"List")
-	case "metadata.name":
-		return crd.Name != "" && crd.Name != names.Plural+"."+crd.Spec.Group && (faulty("spec.names.plural") || faulty("spec.group"))
-	}
-	// The rules that cost most have errors of their own.
-	return strings.Contains(err.Detail, "cost total for entire OpenAPIv3 schema exceeds budget") &&
-		slices.ContainsFunc(all, func(other *field.Error) bool { return strings.HasPrefix(other.Detail, contributedToCost) })
 }
 
 var (

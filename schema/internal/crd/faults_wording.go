@@ -7,6 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/crd-ls/crd-ls/internal/gotype"
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/schema/internal/verdict"
 )
@@ -78,7 +79,7 @@ func notAllowedAtRoot(crd schema.Object, at schema.Path, err *field.Error) []sch
 	}
 	var problems []schema.Problem
 	for _, key := range schema.SortedKeys(schema.Get[schema.Object](crd, at...)) {
-		if !slices.Contains(strings.Fields(match[1]), jsonFields(schemaType)[key].Name) {
+		if !slices.Contains(strings.Fields(match[1]), gotype.Members(schemaType)[key].Name) {
 			problems = append(problems, schema.Errorf(schema.CodeInvalidSchema, at.Child(key),
 				"%s is not allowed at the root of a schema that has the status subresource", key).AtKey())
 		}

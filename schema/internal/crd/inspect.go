@@ -1,26 +1,23 @@
 package crd
 
 import (
-	"encoding/json"
-	"maps"
 	"reflect"
 	"slices"
 	"strings"
-	"sync"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
+	"github.com/crd-ls/crd-ls/internal/gotype"
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/schema/internal/verdict"
 )
 
-// An inspection is all that decoding a value into a Go type would trip over.
-// A decoder itself names only the first ill-typed value, and without indices.
+// An inspection is all that is wrong when a value is decoded into a Go type.
 type inspection struct {
 	illTyped []schema.Problem
 	// unknown are the keys that a strict decoder refuses.
 	unknown []schema.Path
-	// dropped are unknown keys below a type that decodes itself, out of that decoder's sight.
+	// dropped are the unknown keys that the decoder ignores.
 	dropped []schema.Path
 }
 
@@ -28,124 +25,71 @@ type inspection struct {
 type decoding int
 
 const (
-	caseSensitive decoding = iota // the API server
-	anyCase                       // encoding/json
-	unseen                        // inside a type's own UnmarshalJSON
+	strict  decoding = iota // the API server: unknown keys are errors
+	anyCase                 // encoding/json: case is ignored, and unknown keys are dropped
+	lenient                 // a type's own UnmarshalJSON: case matters, and unknown keys are dropped
 )
 
-var (
-	schemaType      = reflect.TypeFor[apiextensionsv1.JSONSchemaProps]()
-	unmarshalerType = reflect.TypeFor[json.Unmarshaler]()
-)
+var schemaType = reflect.TypeFor[apiextensionsv1.JSONSchemaProps]()
 
 func inspect(value any, target reflect.Type, at schema.Path, how decoding) *inspection {
 	found := new(inspection)
-	found.visit(value, target, slices.Clone(at), how)
+	found.walker(how).Walk(slices.Clone(at), value, target)
 	return found
 }
 
-func (in *inspection) visit(value any, t reflect.Type, at schema.Path, how decoding) {
-	if t.Kind() == reflect.Pointer {
-		t = t.Elem()
-	}
-	mapping, isMapping := value.(map[string]any)
-	list, isList := value.([]any)
-	switch {
-	case value == nil, t == reflect.TypeOf(value), t == reflect.TypeFor[apiextensionsv1.JSON]():
-	case t == reflect.TypeFor[apiextensionsv1.JSONSchemaPropsOrArray]() && isList:
-		in.visit(value, reflect.SliceOf(schemaType), at, unseen)
-	case strings.HasPrefix(t.Name(), "JSONSchemaPropsOr") && isMapping:
-		in.visit(value, schemaType, at, unseen)
-	case t.Kind() == reflect.Struct && isMapping && !reflect.PointerTo(t).Implements(unmarshalerType):
-		in.visitStruct(mapping, t, at, how)
-	case t.Kind() == reflect.Map && isMapping:
-		for _, key := range schema.SortedKeys(mapping) {
-			in.visit(mapping[key], t.Elem(), append(at, key), how)
+func (in *inspection) walker(how decoding) gotype.Walker {
+	return gotype.Walker{Leaf: in.leaf, Member: func(at schema.Path, owner reflect.Type) reflect.Type {
+		if t := gotype.Child(owner, at.Key()); t != nil {
+			return t
 		}
-	case t.Kind() == reflect.Slice && isList:
-		for i, item := range list {
-			in.visit(item, t.Elem(), append(at, i), how)
-		}
-	default:
-		if err := Decode(value, reflect.New(t).Interface()); err != nil {
-			in.illTyped = append(in.illTyped, misfit(value, t, at, err))
-		}
-	}
-}
-
-func (in *inspection) visitStruct(mapping map[string]any, t reflect.Type, at schema.Path, how decoding) {
-	fields := jsonFields(t)
-	for _, key := range schema.SortedKeys(mapping) {
-		field, known := fields[key]
-		if !known && how == anyCase {
-			for name, candidate := range fields {
-				if strings.EqualFold(name, key) {
-					field, known = candidate, true
-				}
+		for key, member := range gotype.Members(owner) {
+			if how == anyCase && strings.EqualFold(key, at.Key()) {
+				return member.Type
 			}
 		}
-		switch {
-		case known:
-			in.visit(mapping[key], field.Type, append(at, key), how)
-		case how == caseSensitive:
-			in.unknown = append(in.unknown, at.Child(key))
-		default:
-			in.dropped = append(in.dropped, at.Child(key))
+		if how == strict {
+			in.unknown = append(in.unknown, slices.Clone(at))
+		} else {
+			in.dropped = append(in.dropped, slices.Clone(at))
+		}
+		return nil
+	}}
+}
+
+func (in *inspection) leaf(at schema.Path, value any, t reflect.Type) {
+	switch written := schema.TypeOf(value); {
+	case t == reflect.TypeOf(value), t == reflect.TypeFor[apiextensionsv1.JSON]():
+	case t == reflect.TypeFor[apiextensionsv1.JSONSchemaPropsOrArray]() && written == "array":
+		in.walker(lenient).Walk(at, value, reflect.SliceOf(schemaType))
+	case strings.HasPrefix(t.Name(), "JSONSchemaPropsOr") && written == "object":
+		in.walker(lenient).Walk(at, value, schemaType)
+	default:
+		if err := Decode(value, reflect.New(t).Interface()); err != nil {
+			in.illTyped = append(in.illTyped, decodeError(value, t, at, err))
 		}
 	}
 }
 
-var fieldsByType sync.Map
-
-// jsonFields returns a struct's fields by their keys, inlined ones included.
-func jsonFields(t reflect.Type) map[string]reflect.StructField {
-	if fields, ok := fieldsByType.Load(t); ok {
-		return fields.(map[string]reflect.StructField)
-	}
-	fields := map[string]reflect.StructField{}
-	for field := range t.Fields() {
-		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" {
-			fields[name] = field
-		} else if field.Anonymous {
-			maps.Copy(fields, jsonFields(field.Type))
-		}
-	}
-	fieldsByType.Store(t, fields)
-	return fields
-}
-
-func misfit(value any, t reflect.Type, at schema.Path, err error) schema.Problem {
-	want, format := wireType(t)
+func decodeError(value any, t reflect.Type, at schema.Path, err error) schema.Problem {
+	want, format := &schema.Field{Types: gotype.Types(t)}, ""
 	switch {
-	case !(&schema.Field{Types: want}).Fits(value):
-		return schema.WrongType(at, value, want...)
+	case t == reflect.TypeFor[apiextensionsv1.JSONSchemaPropsOrBool]():
+		want.Types = []string{"object", "boolean"}
+	case t.Name() == "Time":
+		format = "date-time"
+	case t == reflect.TypeFor[[]byte]():
+		format = "byte"
+	case want.Is("integer"):
+		format = t.Kind().String()
+	}
+	switch {
+	case !want.Fits(value):
+		return schema.WrongType(at, value, want.Types...)
 	case format != "":
 		return schema.Errorf(schema.CodeInvalidValue, at, "invalid %s %s: must be %s", schema.Subject(at), schema.Quote(value), formatInWords(format))
 	}
 	return schema.Errorf(schema.CodeInvalidValue, at, "invalid %s: %s", schema.Subject(at), verdict.Tidy(err.Error()))
-}
-
-// wireType returns the OpenAPI types and format of a Go type.
-func wireType(t reflect.Type) (types []string, format string) {
-	switch kind := t.Kind(); {
-	case t == reflect.TypeFor[apiextensionsv1.JSONSchemaPropsOrBool]():
-		return []string{"object", "boolean"}, ""
-	case t.Name() == "Time":
-		return []string{"string"}, "date-time"
-	case t == reflect.TypeFor[[]byte]():
-		return []string{"string"}, "byte"
-	case kind == reflect.String:
-		return []string{"string"}, ""
-	case kind == reflect.Bool:
-		return []string{"boolean"}, ""
-	case kind == reflect.Float64:
-		return []string{"number"}, ""
-	case kind == reflect.Slice:
-		return []string{"array"}, ""
-	case kind == reflect.Map, kind == reflect.Struct:
-		return []string{"object"}, ""
-	}
-	return []string{"integer"}, t.Kind().String()
 }
 
 // removeAll takes the values that problems blame out of an object. List items

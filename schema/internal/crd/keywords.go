@@ -90,7 +90,7 @@ func DroppedKeywords(openAPI any, at schema.Path) []schema.Problem {
 // DroppedExactKeywords is [DroppedKeywords] for a controller whose own API type
 // holds the schema: Kubernetes' decoder also ignores a keyword in the wrong case.
 func DroppedExactKeywords(openAPI any, at schema.Path) []schema.Problem {
-	return droppedKeywords(openAPI, at, unseen)
+	return droppedKeywords(openAPI, at, lenient)
 }
 
 func droppedKeywords(openAPI any, at schema.Path, how decoding) []schema.Problem {

@@ -9,6 +9,7 @@ import (
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/crd-ls/crd-ls/schema"
+	"github.com/crd-ls/crd-ls/schema/internal/cascade"
 )
 
 // A manifest is a v1 CRD as somebody wrote it.
@@ -40,7 +41,7 @@ func (m *manifest) decode() (*schema.CRD, error) {
 // the manifest passes the result, to save doing so again.
 func (m *manifest) problems(decoded *schema.CRD) []schema.Problem {
 	return verdicts.get(keyOf(m.encoded), func() []schema.Problem {
-		found := inspect(m.object, reflect.TypeFor[schema.CRD](), nil, caseSensitive)
+		found := inspect(m.object, reflect.TypeFor[schema.CRD](), nil, strict)
 		problems := withKeywordHints(found.illTyped)
 		if decoded == nil {
 			var err error
@@ -51,7 +52,7 @@ func (m *manifest) problems(decoded *schema.CRD) []schema.Problem {
 		for _, at := range found.unknown {
 			problems = append(problems, m.unknownField(at))
 		}
-		problems = append(problems, withoutEchoes(faults(decoded), problems)...)
+		problems = append(problems, cascade.DropUndecoded(faults(decoded), problems)...)
 		if slices.ContainsFunc(problems, hidesStorage) {
 			problems = slices.DeleteFunc(problems, on(versionsPath))
 		}
@@ -63,12 +64,6 @@ func (m *manifest) problems(decoded *schema.CRD) []schema.Problem {
 }
 
 var versionsPath = schema.Path{"spec", "versions"}
-
-// hidesStorage reports whether a problem may be why no version is the storage version.
-func hidesStorage(p schema.Problem) bool {
-	at := meant(p)
-	return at.HasPrefix("spec", "versions", schema.Any) && (len(at) == 3 || at[3] == "storage")
-}
 
 // decodeWithout leaves ill-typed values out, so that they hide no other fault.
 func (m *manifest) decodeWithout(illTyped []schema.Problem) (*schema.CRD, error) {

@@ -52,7 +52,7 @@ func coerceMetadata(stored schema.Object, structural *structuralschema.Structura
 		if at.Key() == "metadata" {
 			target = reflect.TypeFor[metav1.ObjectMeta]()
 		}
-		refused := inspect(value, target, at, caseSensitive).illTyped
+		refused := inspect(value, target, at, strict).illTyped
 		if len(refused) == 0 {
 			refused = []schema.Problem{verdict.Problem(stored, at, err)}
 		}

@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/crd-ls/crd-ls/schema"
+	"github.com/crd-ls/crd-ls/schema/internal/cascade"
 	"github.com/crd-ls/crd-ls/schema/internal/verdict"
 )
 
@@ -32,12 +33,12 @@ func (v *validator) validate(object schema.Object) []schema.Problem {
 	stored["kind"] = object["kind"]
 	errs = append(errs, objectmeta.Validate(ctx, nil, stored, v.structural, false)...)
 	errs = append(errs, listtype.ValidateListSetsAndMaps(nil, v.structural, stored)...)
-	problems := slices.Concat(v.values.validate(stored), onePerToken(verdict.Problems(stored, errs)))
+	problems := slices.Concat(v.values.validate(stored), cascade.OnePerToken(verdict.Problems(stored, errs)))
 	problems = append(problems, v.failedRules(ctx, stored, problems)...)
 	if generated {
 		problems = blameGenerateName(problems)
 	}
-	problems = inOrder(withinSoundTypes(append(undecoded, withoutEchoes(problems, undecoded)...)))
+	problems = inOrder(cascade.DropBelowWrongTypes(append(undecoded, cascade.DropUndecoded(problems, undecoded)...)))
 
 	for _, text := range v.strategy.WarningsOnCreate(ctx, resource) {
 		problems = append(problems, verdict.Warning(object, text))

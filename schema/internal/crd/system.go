@@ -75,7 +75,7 @@ func (*system) Refusal(gvk schema.GVK) *schema.Problem {
 
 // whyUnreadable replaces a decoder's error, which speaks of Go types, with the first ill-typed value.
 func whyUnreadable(object schema.Object, target reflect.Type, err error) error {
-	if found := inspect(object, target, nil, caseSensitive).illTyped; len(found) > 0 {
+	if found := inspect(object, target, nil, strict).illTyped; len(found) > 0 {
 		return errors.New(found[0].Message)
 	}
 	return err

@@ -6,6 +6,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/crd-ls/crd-ls/schema"
+	"github.com/crd-ls/crd-ls/schema/internal/cascade"
 	"github.com/crd-ls/crd-ls/schema/internal/crossplane/composition"
 )
 
@@ -13,7 +14,7 @@ import (
 func compositionInV1(server validator) validator {
 	return func(object schema.Object, kinds schema.Resolver) []schema.Problem {
 		stripped, warnings := withoutEnvironment(object)
-		return withFurther(server(stripped, kinds), slices.Concat(
+		return cascade.Merge(server(stripped, kinds), slices.Concat(
 			modeFaults(object), resourceNameFaults(object), credentialFaults(object),
 			composition.RecipeFaults(object, schema.Path{"spec"}), warnings))
 	}

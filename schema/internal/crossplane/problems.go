@@ -1,10 +1,6 @@
 package crossplane
 
-import (
-	"slices"
-
-	"github.com/crd-ls/crd-ls/schema"
-)
+import "github.com/crd-ls/crd-ls/schema"
 
 func errorsOf(problems []schema.Problem) []schema.Problem {
 	var errors []schema.Problem
@@ -14,15 +10,4 @@ func errorsOf(problems []schema.Problem) []schema.Problem {
 		}
 	}
 	return errors
-}
-
-// withFurther adds to known the problems of places that have no error yet.
-func withFurther(known, further []schema.Problem) []schema.Problem {
-	errors := errorsOf(known)
-	for _, p := range further {
-		if !slices.ContainsFunc(errors, func(e schema.Problem) bool { return e.Path.Equal(p.Path) }) {
-			known = append(known, p)
-		}
-	}
-	return known
 }

@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/crd-ls/crd-ls/schema"
+	"github.com/crd-ls/crd-ls/schema/internal/cascade"
 	"github.com/crd-ls/crd-ls/schema/internal/crd"
 	"github.com/crd-ls/crd-ls/schema/internal/crossplane/composition"
 )
@@ -65,7 +66,7 @@ func (s *system) Kinds() []*schema.Kind {
 			kind.Fields = sync.OnceValue(func() *schema.Field { return compositionFields(served.Fields()) })
 			kind.Parts = composition.Parts()
 			kind.Validate = func(object schema.Object, kinds schema.Resolver) []schema.Problem {
-				return withFurther(served.Validate(object, kinds), composition.Warnings(object, kinds))
+				return cascade.Merge(served.Validate(object, kinds), composition.Warnings(object, kinds))
 			}
 		}
 		kinds = append(kinds, &kind)

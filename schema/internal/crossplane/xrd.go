@@ -9,6 +9,7 @@ import (
 	xpv1 "github.com/crossplane/crossplane/apis/v2/apiextensions/v1"
 
 	"github.com/crd-ls/crd-ls/schema"
+	"github.com/crd-ls/crd-ls/schema/internal/cascade"
 	"github.com/crd-ls/crd-ls/schema/internal/crd"
 )
 
@@ -39,7 +40,7 @@ func (s *system) derive(served *schema.Kind, xrd schema.Object) ([]*schema.Defin
 	stored := crd.Defaulted(served, xrd)
 	faults := mend(stored)
 	fail := func(err error) {
-		faults = withFurther(faults, []schema.Problem{schema.Errorf(schema.CodeInvalidTemplate, schema.Path{"spec"},
+		faults = cascade.Merge(faults, []schema.Problem{schema.Errorf(schema.CodeInvalidTemplate, schema.Path{"spec"},
 			"no CRD can be derived: %s", schema.Shorten(err.Error(), 200)).AtKey()})
 	}
 	var typed xpv1.CompositeResourceDefinition // a v2 XRD is the same JSON, with another default scope

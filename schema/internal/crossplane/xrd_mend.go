@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/crd-ls/crd-ls/schema"
+	"github.com/crd-ls/crd-ls/schema/internal/cascade"
 	"github.com/crd-ls/crd-ls/schema/internal/crd"
 )
 
@@ -76,7 +77,7 @@ func mendClaimNames(spec schema.Object) []schema.Problem {
 		clashes := func(other writtenName) bool { return other.text == name.text && other.isKind == name.isKind }
 		at := schema.Path{"spec", "claimNames"}.Child(name.at...)
 		if slices.ContainsFunc(composite, clashes) {
-			problems = withFurther(problems, []schema.Problem{schema.Errorf(schema.CodeInvalidTemplate, at,
+			problems = cascade.Merge(problems, []schema.Problem{schema.Errorf(schema.CodeInvalidTemplate, at,
 				"the composite resource is already called %s; the claim needs a name of its own", schema.Quote(name.text))})
 		}
 	}

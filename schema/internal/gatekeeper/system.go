@@ -20,6 +20,7 @@ import (
 	"github.com/open-policy-agent/frameworks/constraint/pkg/apis/constraints"
 
 	"github.com/crd-ls/crd-ls/schema"
+	"github.com/crd-ls/crd-ls/schema/internal/cascade"
 	"github.com/crd-ls/crd-ls/schema/internal/crd"
 )
 
@@ -119,27 +120,8 @@ func addChecks(kind *schema.Kind, check func(schema.Object) []schema.Problem) {
 	server := kind.Validate
 	kind.Validate = func(object schema.Object, kinds schema.Resolver) []schema.Problem {
 		refused := server(object, kinds)
-		return append(refused, slices.DeleteFunc(check(object), func(p schema.Problem) bool {
-			return slices.ContainsFunc(refused, func(r schema.Problem) bool { return explains(r, p.Path) })
-		})...)
+		return append(refused, cascade.DropBelowIntended(cascade.DropBelow(check(object), refused), refused)...)
 	}
-}
-
-// explains reports whether a refusal accounts for whatever is wrong at a path:
-// it is on that value or one around it, or on a key that was meant to be there.
-func explains(refusal schema.Problem, at schema.Path) bool {
-	places := []schema.Path{refusal.Path}
-	if refusal.Code == schema.CodeUnknownField {
-		if refusal.Suggestion != "" {
-			places = append(places, refusal.Path.Parent().Child(refusal.Suggestion))
-		}
-		for _, home := range refusal.Related {
-			places = append(places, home.Path)
-		}
-	}
-	return refusal.Severity == schema.Error && slices.ContainsFunc(places, func(place schema.Path) bool {
-		return len(place) > 0 && at.HasPrefix(place...)
-	})
 }
 
 // guarded runs linked code, and returns its panic like its error.

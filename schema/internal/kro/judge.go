@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/crd-ls/crd-ls/schema"
+	"github.com/crd-ls/crd-ls/schema/internal/cascade"
 	"github.com/crd-ls/crd-ls/schema/internal/crd"
 )
 
@@ -25,7 +26,7 @@ func (g *graph) judge() (*schema.Definition, []schema.Problem) {
 		problems = append(problems, schema.Below(r.body, r.kindProblems)...)
 	}
 	derived, faults := g.derive(refusals)
-	problems = slices.Concat(refusals, apartFrom(refusals, append(problems, faults...)))
+	problems = slices.Concat(refusals, cascade.DropBelow(append(problems, faults...), refusals))
 	if derived == nil {
 		return nil, problems
 	}
@@ -77,15 +78,6 @@ func (g *graph) nameFaults() []schema.Problem {
 		return nil
 	}
 	return []schema.Problem{invalid(at, "name must have at most %d characters, since kro uses it as a label value", validation.LabelValueMaxLength)}
-}
-
-// apartFrom returns the problems that are not at or below one of the errors already found.
-func apartFrom(found, problems []schema.Problem) []schema.Problem {
-	return slices.DeleteFunc(problems, func(p schema.Problem) bool {
-		return slices.ContainsFunc(found, func(f schema.Problem) bool {
-			return f.Severity == schema.Error && len(f.Path) > 0 && p.Path.HasPrefix(f.Path...)
-		})
-	})
 }
 
 // foldRepeats keeps a name that is wrong in many expressions from flooding the

@@ -21,6 +21,7 @@ import (
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/crd-ls/crd-ls/schema"
+	"github.com/crd-ls/crd-ls/schema/internal/cascade"
 	"github.com/crd-ls/crd-ls/schema/internal/crd"
 )
 
@@ -106,9 +107,9 @@ func (s *system) validate(template schema.Object, kinds schema.Resolver) []schem
 	g := s.read(template, kinds)
 	definition, problems := g.judge()
 	if definition != nil {
-		problems = append(problems, apartFrom(problems, g.serverFaults(definition))...)
+		problems = append(problems, cascade.DropBelow(g.serverFaults(definition), problems)...)
 	}
-	problems = append(problems, apartFrom(problems, g.laterFailures())...)
+	problems = append(problems, cascade.DropBelow(g.runtimeWarnings(), problems)...)
 	return foldRepeats(problems)
 }
 

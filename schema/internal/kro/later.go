@@ -8,10 +8,11 @@ import (
 	"github.com/crd-ls/crd-ls/internal/bug"
 	"github.com/crd-ls/crd-ls/internal/fieldchain"
 	"github.com/crd-ls/crd-ls/schema"
+	"github.com/crd-ls/crd-ls/schema/internal/cascade"
 )
 
-// laterFailures warns of what kro accepts, but will not do what was meant.
-func (g *graph) laterFailures() []schema.Problem {
+// runtimeWarnings warns of what kro accepts, but will not do what was meant.
+func (g *graph) runtimeWarnings() []schema.Problem {
 	var problems []schema.Problem
 	for _, r := range g.resources {
 		// A graph inside a graph would be judged twice over at each level.
@@ -58,10 +59,7 @@ func (g *graph) refusedLiterals(r *resource) []schema.Problem {
 	}
 	problems := judge(sample)
 	if len(problems) > 0 && len(computed) > 0 {
-		without := judge(func(*schema.Field) any { return nil })
-		problems = slices.DeleteFunc(problems, func(p schema.Problem) bool {
-			return !slices.ContainsFunc(without, func(q schema.Problem) bool { return p.Message == q.Message && p.Path.Equal(q.Path) })
-		})
+		problems = cascade.KeepCommon(problems, judge(func(*schema.Field) any { return nil }))
 	}
 	for i, p := range problems {
 		if p.Severity == schema.Error {

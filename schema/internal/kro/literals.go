@@ -9,6 +9,7 @@ import (
 	"k8s.io/kube-openapi/pkg/validation/spec"
 
 	"github.com/crd-ls/crd-ls/schema"
+	"github.com/crd-ls/crd-ls/schema/internal/cascade"
 )
 
 // checkLiterals finds the unknown fields and wrong types of a template. kro checks nothing else of them.
@@ -17,7 +18,7 @@ func (c *checker) checkLiterals(r *resource) {
 		return
 	}
 	unknown := func(at schema.Path) schema.Problem { return schema.UnknownField(r.fields(), r.manifest, at) }
-	c.report(apartFrom(c.problems, schema.Below(r.body, c.shapeFaults(r.manifest, r.openAPI, nil, unknown)))...)
+	c.report(cascade.DropBelow(schema.Below(r.body, c.shapeFaults(r.manifest, r.openAPI, nil, unknown)), c.problems)...)
 }
 
 func (c *checker) selectorShapeFaults(r *resource) []schema.Problem {

@@ -11,10 +11,10 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
-	"slices"
 	"sync"
 
 	"github.com/crd-ls/crd-ls/schema"
+	"github.com/crd-ls/crd-ls/schema/internal/cascade"
 	"github.com/crd-ls/crd-ls/schema/internal/crd"
 )
 
@@ -81,11 +81,5 @@ func (s *system) validate(mrd schema.Object, kinds schema.Resolver) []schema.Pro
 	}
 	manifest, origin := applied(crd.Defaulted(&s.served, mrd))
 	faults := schema.Relocate(s.crds.Kinds()[0].Validate(manifest, kinds), origin)
-	if schema.HasErrors(problems) {
-		// Outside the schemas, which it does not read, the server has named the cause.
-		faults = slices.DeleteFunc(faults, func(p schema.Problem) bool {
-			return !p.Path.HasPrefix("spec", "versions", schema.Any, "schema", "openAPIV3Schema", schema.Any)
-		})
-	}
-	return append(problems, faults...)
+	return append(problems, cascade.DropOutsideSchemas(faults, problems)...)
 }

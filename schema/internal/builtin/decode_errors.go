@@ -9,18 +9,17 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/intstr"
-	"k8s.io/apimachinery/pkg/util/json"
 
+	"github.com/crd-ls/crd-ls/internal/gotype"
 	"github.com/crd-ls/crd-ls/schema"
 )
 
-// misfit explains why a value does not decode as t.
-func misfit(at schema.Path, value any, t reflect.Type) schema.Problem {
+// decodeError explains why a value does not decode as t.
+func decodeError(at schema.Path, value any, t reflect.Type) schema.Problem {
 	invalid := func(format string, args ...any) schema.Problem {
 		return schema.Errorf(schema.CodeInvalidValue, at, "invalid %s %s: %s", schema.Subject(at), schema.Quote(value), fmt.Sprintf(format, args...))
 	}
-	want := typesOf(t)
+	want := gotype.Types(t)
 	text, isText := value.(string)
 	number, isFloat := value.(float64)
 	_, isInteger := value.(int64)
@@ -43,7 +42,7 @@ func misfit(at schema.Path, value any, t reflect.Type) schema.Problem {
 		return invalid("must be a time such as 2025-01-31T09:30:00Z")
 	case t == reflect.TypeFor[metav1.MicroTime]():
 		return invalid("must be a time with microseconds, such as 2025-01-31T09:30:00.000000Z")
-	case t.Kind() == reflect.Slice && layoutOf(t).leaf:
+	case t.Kind() == reflect.Slice && want[0] == "string":
 		return notBase64(at, text)
 	case want[0] == "string":
 		return invalid("cannot be read as a %s", t.Name())
@@ -63,43 +62,4 @@ func notBase64(at schema.Path, text string) schema.Problem {
 		problem.Message += "; encode it, or write it under data"
 	}
 	return problem
-}
-
-// typesOf returns the OpenAPI types that a Go type reads.
-func typesOf(t reflect.Type) []string {
-	switch kind, leaf := t.Kind(), layoutOf(t).leaf; {
-	case t == reflect.TypeFor[intstr.IntOrString]():
-		return []string{"integer", "string"}
-	case t == reflect.TypeFor[resource.Quantity]():
-		return []string{"string", "number"}
-	case !leaf && kind == reflect.Slice:
-		return []string{"array"}
-	case !leaf:
-		return []string{"object"}
-	case kind == reflect.Bool:
-		return []string{"boolean"}
-	case reflect.Int <= kind && kind <= reflect.Uint64:
-		return []string{"integer"}
-	}
-	return []string{"string"}
-}
-
-// readings returns what a value of the wrong type may stand for, likeliest first.
-func readings(value any) []any {
-	all := []any{value}
-	switch value := value.(type) {
-	case string:
-		var unquoted any
-		if json.Unmarshal([]byte(value), &unquoted) == nil && unquoted != nil {
-			all = append(all, unquoted)
-		}
-	case bool, int64, float64:
-		all = append(all, fmt.Sprint(value))
-	case []any:
-		if len(value) > 0 {
-			all = append(all, value[0])
-		}
-	}
-	// Any value at all shows which other errors come from its absence.
-	return append(all, []any{value}, int64(1), "1")
 }

@@ -7,9 +7,9 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 )
 
-// A laterRule is one that Kubernetes gained without a feature gate, so that
+// A versionRule is one that Kubernetes gained without a feature gate, so that
 // emulating an earlier release does not switch it off.
-type laterRule struct {
+type versionRule struct {
 	since int
 	// matches is tried on "Kind path: detail".
 	matches *regexp.Regexp
@@ -17,10 +17,10 @@ type laterRule struct {
 	except *regexp.Regexp
 }
 
-// laterRules were found by comparing with real servers and reading each release's validation.
-var laterRules = sync.OnceValue(func() []laterRule {
+// versionRules were found by comparing with real servers and reading each release's validation.
+var versionRules = sync.OnceValue(func() []versionRule {
 	re := regexp.MustCompile
-	return []laterRule{
+	return []versionRule{
 		{since: 33, matches: re(`^StatefulSet spec\.serviceName:`)},
 		{since: 33, matches: re(`\.nodeSelectorTerms\[\d+\]\.matchExpressions\[\d+\]\.values\[`)},
 		{since: 34, matches: re(`^StatefulSet spec\.(template\.spec|volumeClaimTemplates)\b`), except: re(`template\.spec\.(restartPolicy|activeDeadlineSeconds):`)},
@@ -34,7 +34,7 @@ var laterRules = sync.OnceValue(func() []laterRule {
 // refusedSince returns the first release that gives an error, or 0 if all known ones do.
 func refusedSince(kind string, err *field.Error) (since int) {
 	text := kind + " " + err.Field + ": " + err.Detail
-	for _, rule := range laterRules() {
+	for _, rule := range versionRules() {
 		if rule.matches.MatchString(text) && (rule.except == nil || !rule.except.MatchString(text)) {
 			since = max(since, rule.since)
 		}
