@@ -40,9 +40,6 @@ func builtinResolver() resolver.SchemaResolver {
 	return r
 }
 
-// builtinSchemas caches a *spec.Schema for each built-in *schema.Kind.
-var builtinSchemas sync.Map
-
 // publish gives each resource its schema as the API server publishes it, or a stand-in.
 func (g *graph) publish() {
 	first := map[*schema.Kind]*resource{}
@@ -55,7 +52,7 @@ func (g *graph) publish() {
 		switch {
 		case r.kind == nil:
 		case r.kind.OpenAPI == nil:
-			r.openAPI = builtinSchema(r.kind)
+			r.openAPI = g.system.builtinSchema(r.kind)
 		default:
 			r.openAPI, r.vague = customSchema(r.kind)
 		}
@@ -77,14 +74,14 @@ func addIdentity(s *spec.Schema, metadata spec.Schema) {
 	s.SetProperty("apiVersion", *spec.StringProperty()).SetProperty("kind", *spec.StringProperty()).SetProperty("metadata", metadata)
 }
 
-func builtinSchema(kind *schema.Kind) *spec.Schema {
-	cached, ok := builtinSchemas.Load(kind)
+func (s *system) builtinSchema(kind *schema.Kind) *spec.Schema {
+	cached, ok := s.builtinSchemas.Load(kind)
 	if !ok {
 		newest, err := builtinResolver().ResolveSchema(kind.GVK)
 		if err != nil {
 			return nil
 		}
-		cached, _ = builtinSchemas.LoadOrStore(kind, new(restricted(*newest, kind.Fields())))
+		cached, _ = s.builtinSchemas.LoadOrStore(kind, new(restricted(*newest, kind.Fields())))
 	}
 	return cached.(*spec.Schema)
 }
