@@ -2,31 +2,14 @@ package builtin
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/crd-ls/crd-ls/schema/internal/cost"
 )
 
-var hugeExponent = regexp.MustCompile(`^\s*[+-]?[0-9.]*[eE][+-]?0*[1-9][0-9]{3,}\s*$`)
-
-// hasHugeExponent reports whether a value holds text such as "1e999999999".
-// As a quantity, upstream would spend hours writing out its digits.
-func hasHugeExponent(value any) bool {
-	switch value := value.(type) {
-	case string:
-		return len(value) > 4 && strings.IndexByte(" +-.0123456789eE", value[0]) >= 0 && strings.ContainsAny(value, "eE") && hugeExponent.MatchString(value)
-	case []any:
-		return slices.ContainsFunc(value, hasHugeExponent)
-	case map[string]any:
-		for _, child := range value {
-			if hasHugeExponent(child) {
-				return true
-			}
-		}
-	}
-	return false
-}
+func hasHugeExponent(value any) bool { return cost.HasExponent(value, 4) }
 
 // respelt returns a quantity as the server prints it, or "" if text is none.
 func respelt(text string) string {

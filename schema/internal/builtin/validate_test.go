@@ -205,3 +205,19 @@ func TestUpstreamPanicIsReportedBesideOtherProblems(t *testing.T) {
 	v.create = func(runtime.Object) (field.ErrorList, []string) { panic("bad input") }
 	expect(t, v.validate(parse(t, manifest("v1 ConfigMap", "immutable: 1"))), "error immutable: must be a boolean", "warning kind: bad input")
 }
+
+func TestCELThatDoublesItsTypesIsNotCompiled(t *testing.T) {
+	const policy = "admissionregistration.k8s.io/v1 ValidatingAdmissionPolicy"
+	doubling := "[1]" + strings.Repeat(".map(x, {x: x})", 30)
+	variables := "{name: v0, expression: '1'}"
+	for i := range 30 {
+		variables += fmt.Sprintf(", {name: v%d, expression: '{variables.v%d: variables.v%[2]d}'}", i+1, i)
+	}
+	for _, object := range []string{
+		manifest(policy, "spec: {validations: [{expression: '"+doubling+"'}]}"),
+		manifest(policy, "spec: {variables: ["+variables+"]}"),
+		manifest("resource.k8s.io/v1 DeviceClass", "spec: {selectors: [{cel: {expression: '"+doubling+"'}}]}"),
+	} {
+		expect(t, Validate(parse(t, object)), "warning kind: its CEL would take longer")
+	}
+}

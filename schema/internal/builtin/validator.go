@@ -11,6 +11,7 @@ import (
 	"github.com/crd-ls/crd-ls/internal/bug"
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/schema/internal/builtin/facts"
+	"github.com/crd-ls/crd-ls/schema/internal/cost"
 	"github.com/crd-ls/crd-ls/schema/internal/verdict"
 )
 
@@ -46,6 +47,9 @@ func (v *validator) validate(object schema.Object) []schema.Problem {
 		problem.Severity = schema.Info
 		return []schema.Problem{problem}
 	}
+	if tooMuchCEL(v.gvk, object) {
+		return []schema.Problem{schema.Warningf(schema.CodeLimitExceeded, kindPath, "not checked: %s", cost.TooMuchCEL)}
+	}
 	run := validation{validator: v}
 	problems := run.withoutTypoEffects(object, run.check(object))
 	if run.incomplete != nil {
@@ -60,13 +64,6 @@ type validation struct {
 	// incomplete is the warning that some of the work was left undone. It is
 	// kept apart from the problems, so that no filter of those can drop it.
 	incomplete *schema.Problem
-}
-
-// maxProblems bounds the work on one object, since each problem is compared with each other.
-const maxProblems = 1000
-
-func (v *validation) stoppedAtLimit() {
-	v.incomplete = new(schema.Warningf(schema.CodeLimitExceeded, kindPath, "not fully checked: this object has more than %d problems, so it may have others that are not shown", maxProblems))
 }
 
 // withoutTypoEffects drops the errors that go away when misspelt values are

@@ -92,7 +92,7 @@ func DropOutsideSchemas(crdFaults, ofTemplate []schema.Problem) []schema.Problem
 		return crdFaults
 	}
 	return slices.DeleteFunc(crdFaults, func(p schema.Problem) bool {
-		return !p.Path.HasPrefix("spec", "versions", schema.Any, "schema", "openAPIV3Schema", schema.Any)
+		return p.Code != schema.CodeLimitExceeded && !p.Path.HasPrefix("spec", "versions", schema.Any, "schema", "openAPIV3Schema", schema.Any)
 	})
 }
 

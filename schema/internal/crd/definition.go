@@ -74,7 +74,7 @@ func servedKinds(spec *apiextensionsv1.CustomResourceDefinitionSpec, whole func(
 			Validate: func(object schema.Object, _ schema.Resolver) []schema.Problem {
 				v, err := compiled()
 				if err != nil {
-					return []schema.Problem{notChecked(schema.CodeBrokenTemplate, err)}
+					return []schema.Problem{skipped("not checked", schema.CodeBrokenTemplate, err)}
 				}
 				return v.validate(object)
 			},
@@ -83,7 +83,8 @@ func servedKinds(spec *apiextensionsv1.CustomResourceDefinitionSpec, whole func(
 				if err != nil {
 					return copyOf(object)
 				}
-				stored, _ := v.decode(object)
+				stored, _ := v.prune(object)
+				_ = v.applyDefaults(stored) // Validate reports the limit
 				return stored
 			},
 		})

@@ -21,6 +21,14 @@ import (
 
 // faults returns the server's objections to creating a defaulted CRD, as paths in its v1 form.
 func faults(crd *schema.CRD) []schema.Problem {
+	warnings, canValidate := checkLimits(crd)
+	if !canValidate {
+		return warnings
+	}
+	return append(serverFaults(crd), warnings...)
+}
+
+func serverFaults(crd *schema.CRD) []schema.Problem {
 	var errs field.ErrorList
 	var warnings []string
 	run := func() { errs, warnings = create(crd) }

@@ -33,11 +33,11 @@ func isPlainMetadata(metadata any) bool {
 	return ok
 }
 
-// coerceMetadata reads the metadata of an object, and of those that it embeds,
-// as ObjectMeta. It takes out what does not fit, and returns the unknown paths.
-func coerceMetadata(stored schema.Object, structural *structuralschema.Structural) (unknown []string, problems []schema.Problem) {
+// coerceMetadata reads the metadata of one resource as ObjectMeta.
+// It takes out what does not fit, and returns the unknown paths.
+func coerceMetadata(stored schema.Object) (unknown []string, problems []schema.Problem) {
 	for {
-		err, paths := objectmeta.CoerceWithOptions(nil, stored, structural, true, objectmeta.CoerceOptions{ReturnUnknownFieldPaths: true})
+		err, paths := objectmeta.CoerceWithOptions(nil, stored, nil, true, objectmeta.CoerceOptions{ReturnUnknownFieldPaths: true})
 		unknown = append(unknown, paths...)
 		if err == nil {
 			return unknown, problems
@@ -58,6 +58,30 @@ func coerceMetadata(stored schema.Object, structural *structuralschema.Structura
 		}
 		removeAll(stored, refused)
 		problems = append(problems, refused...)
+	}
+}
+
+// eachEmbedded visits the values that a schema marks as x-kubernetes-embedded-resource.
+func eachEmbedded(value any, s *structuralschema.Structural, at schema.Path, visit func(schema.Path, schema.Object)) {
+	if s == nil {
+		return
+	}
+	switch value := value.(type) {
+	case []any:
+		for i, item := range value {
+			eachEmbedded(item, s.Items, append(at, i), visit)
+		}
+	case schema.Object:
+		if s.XEmbeddedResource {
+			visit(at, value)
+		}
+		for key, child := range value {
+			if property, ok := s.Properties[key]; ok {
+				eachEmbedded(child, &property, append(at, key), visit)
+			} else if s.AdditionalProperties != nil {
+				eachEmbedded(child, s.AdditionalProperties.Structural, append(at, key), visit)
+			}
+		}
 	}
 }
 

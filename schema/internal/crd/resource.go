@@ -2,6 +2,7 @@ package crd
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -18,11 +19,16 @@ import (
 	"github.com/crd-ls/crd-ls/schema/internal/verdict"
 )
 
+const valuesNotChecked = "the values of this object are not checked"
+
 // validate takes a custom resource through the steps of the server's create
 // handler. Where the server would stop, it goes on with what is sound.
 func (v *validator) validate(object schema.Object) []schema.Problem {
 	ctx := context.Background()
-	stored, undecoded := v.decode(object)
+	stored, undecoded := v.prune(object)
+	if err := v.applyDefaults(stored); err != nil {
+		return append(inOrder(undecoded), skipped(valuesNotChecked, schema.CodeInternalError, err))
+	}
 	generated := admitMetadata(stored, v.strategy.NamespaceScoped())
 	resource := &unstructured.Unstructured{Object: stored}
 	v.strategy.PrepareForCreate(ctx, resource)
@@ -33,12 +39,22 @@ func (v *validator) validate(object schema.Object) []schema.Problem {
 	stored["kind"] = object["kind"]
 	errs = append(errs, objectmeta.Validate(ctx, nil, stored, v.structural, false)...)
 	errs = append(errs, listtype.ValidateListSetsAndMaps(nil, v.structural, stored)...)
-	problems := slices.Concat(v.values.validate(stored), cascade.OnePerToken(verdict.Problems(stored, errs)))
-	problems = append(problems, v.failedRules(ctx, stored, problems)...)
+	problems, unfinished := v.values.validate(stored)
+	problems = append(problems, cascade.OnePerToken(verdict.Problems(stored, errs))...)
+	undone := valuesNotChecked
+	if unfinished == nil {
+		var failed []schema.Problem
+		undone = "the CEL rules are not run"
+		failed, unfinished = v.failedRules(ctx, stored, problems)
+		problems = append(problems, failed...)
+	}
 	if generated {
 		problems = blameGenerateName(problems)
 	}
 	problems = inOrder(cascade.DropBelowWrongTypes(append(undecoded, cascade.DropUndecoded(problems, undecoded)...)))
+	if unfinished != nil {
+		problems = append(problems, skipped(undone, schema.CodeInternalError, unfinished))
+	}
 
 	for _, text := range v.strategy.WarningsOnCreate(ctx, resource) {
 		problems = append(problems, verdict.Warning(object, text))
@@ -49,25 +65,42 @@ func (v *validator) validate(object schema.Object) []schema.Problem {
 	return problems
 }
 
-// decode returns the pruned and defaulted copy that the server would validate,
-// and the problems of what had to be left out of it.
-func (v *validator) decode(object schema.Object) (stored schema.Object, problems []schema.Problem) {
+// prune returns a copy without what the server cannot decode, and the problems of that.
+func (v *validator) prune(object schema.Object) (stored schema.Object, problems []schema.Problem) {
 	stored = copyOf(object)
 	var unknown []string
 	if v.prunes {
 		unknown = pruning.PruneWithOptions(stored, v.structural, true, structuralschema.UnknownFieldPathOptions{TrackUnknownFieldPaths: true})
 		defaulting.PruneNonNullableNullsWithoutDefaults(stored, v.structural)
 	}
-	if v.embeds || !isPlainMetadata(stored["metadata"]) {
-		var unknownInMetadata []string
-		unknownInMetadata, problems = coerceMetadata(stored, v.structural)
-		unknown = append(unknown, unknownInMetadata...)
-	}
 	for _, path := range unknown {
 		problems = append(problems, schema.UnknownField(v.fields(), object, verdict.Path(object, path)))
 	}
-	defaulting.Default(stored, v.structural)
+	// One resource at a time: upstream starts again from the top after each fault.
+	coerce := func(at schema.Path, resource schema.Object) {
+		unknown, refused := coerceMetadata(resource)
+		problems = append(problems, schema.Below(at, refused)...)
+		for _, path := range unknown {
+			below := verdict.Path(schema.Get[any](object, at...), path)
+			problems = append(problems, schema.UnknownField(v.fields(), object, at.Child(below...)))
+		}
+	}
+	if !isPlainMetadata(stored["metadata"]) {
+		coerce(nil, stored)
+	}
+	if v.embeds {
+		eachEmbedded(stored, v.structural, nil, coerce)
+	}
 	return stored, problems
+}
+
+// applyDefaults leaves the object as it is if the defaults would be too large.
+func (v *validator) applyDefaults(stored schema.Object) error {
+	if v.defaults.added(stored) > maxDefaults {
+		return limitError(fmt.Sprintf("its schema's defaults would add over %d values to it", maxDefaults))
+	}
+	defaulting.Default(stored, v.structural)
+	return nil
 }
 
 func copyOf(object schema.Object) schema.Object { return runtime.DeepCopyJSON(object) }

@@ -116,3 +116,52 @@ func BenchmarkValidResource(b *testing.B) {
 		}
 	}
 }
+
+func TestFailedRuleIsNamed(t *testing.T) {
+	const properties = `type: object, properties: {a: {type: integer}, "x.y": {type: integer}, "n": {x-kubernetes-int-or-string: true},
+		m: {type: object, additionalProperties: {type: integer}}}`
+	for _, c := range []struct{ name, rules, spec, want string }{
+		{"no message", `{rule: self.a > 0}, {rule: " self.a > 5\n"}`, `{a: 1}`, " self.a > 5\n"},
+		{"message", `{rule: self.a > 0, message: too low}, {rule: self.a > 5, message: low}`, `{a: 1}`, "self.a > 5"},
+		{"same message", `{rule: self.a > 0, message: low}, {rule: self.a > 5, message: low}`, `{a: 1}`, ""},
+		{"same message, other reason", `{rule: self.a > 0, message: low}, {rule: self.a > 5, message: low, reason: FieldValueForbidden}`, `{a: 1}`, "self.a > 5"},
+		{"fieldPath", `{rule: self.a > 0, message: low}, {rule: self.a > 5, message: low, fieldPath: .a}`, `{a: 1}`, "self.a > 5"},
+		{"fieldPath with a dot", `{rule: self.a > 5, fieldPath: "['x.y']"}`, `{a: 1, x.y: 1}`, "self.a > 5"},
+		{"fieldPath of an absent entry", `{rule: self.a > 5, fieldPath: ".m['k.l']"}`, `{a: 1}`, "self.a > 5"},
+		{"duplicate", `{rule: self.a > 0}, {rule: self.a > 5, reason: FieldValueDuplicate}`, `{a: 1}`, "self.a > 5"},
+		{"computed message", `{rule: self.a > 0}, {rule: self.a > 5, messageExpression: "'low'"}`, `{a: 1}`, "self.a > 5"},
+		{"two computed messages", `{rule: self.a > 0, messageExpression: "'zero'"}, {rule: self.a > 5, messageExpression: "'low'"}`, `{a: 1}`, ""},
+		{"absent field", `{rule: "true"}, {rule: "self.a > 5", fieldPath: .a, reason: FieldValueRequired}`, `{}`, "self.a > 5"},
+		{"no overload", `{rule: "true"}, {rule: self.n > 5, message: low}`, `{"n": text}`, "self.n > 5"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			definition := derive(t, widgets(t, "{"+properties+", x-kubernetes-validations: ["+c.rules+"]}"))
+			expect(t, definition.Faults())
+			problems := definition.Kinds[0].Validate(widget(t, "{name: a}", c.spec), nil)
+			if len(problems) != 1 || problems[0].Code != schema.CodeRuleFailed || problems[0].Rule != c.want {
+				t.Errorf("got %+v, want one failure of %q", problems, c.want)
+			}
+		})
+	}
+}
+
+func TestFailedRuleInsideListsAndMaps(t *testing.T) {
+	kind := derive(t, widgets(t, `{type: array, maxItems: 9, items: {type: object, maxProperties: 9,
+		additionalProperties: {type: integer, x-kubernetes-validations: [{rule: self > 1}]}}}`)).Kinds[0]
+	if problems := kind.Validate(widget(t, "{name: a}", "[{a: 2}, {a.b: 1}]"), nil); len(problems) != 1 || problems[0].Rule != "self > 1" {
+		t.Errorf("got %+v", problems)
+	}
+}
+
+// v1beta1 needed no structural schema, nor any schema at all.
+func TestLegacySchemas(t *testing.T) {
+	for validation, want := range map[string][]string{
+		`null`: nil,
+		`{openAPIV3Schema: {id: a, properties: {spec: {minimum: 2}}}}`: {"spec: invalid spec 1: must be at least 2"},
+		`{openAPIV3Schema: {properties: {spec: {$ref: "#/a"}}}}`:       {"info kind: not checked: panic: schema references not supported: #/a"},
+	} {
+		kind := derive(t, parse(t, `{apiVersion: apiextensions.k8s.io/v1beta1, kind: CustomResourceDefinition,
+			spec: {group: example.com, version: v1, names: {kind: Widget}, validation: `+validation+`}}`)).Kinds[0]
+		expect(t, kind.Validate(widget(t, "{name: a}", "1"), nil), want...)
+	}
+}

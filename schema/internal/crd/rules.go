@@ -13,23 +13,27 @@ import (
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
 
 	"github.com/crd-ls/crd-ls/schema"
+	"github.com/crd-ls/crd-ls/schema/internal/cost"
 	"github.com/crd-ls/crd-ls/schema/internal/verdict"
 )
 
 // failedRules evaluates the x-kubernetes-validations within the server's cost
 // budget. The server runs none on an object with other faults; here only those
 // that may read a faulty value are held back.
-func (v *validator) failedRules(ctx context.Context, stored schema.Object, others []schema.Problem) []schema.Problem {
+func (v *validator) failedRules(ctx context.Context, stored schema.Object, others []schema.Problem) ([]schema.Problem, error) {
 	rules := v.rules()
 	if rules == nil {
-		return nil
+		return nil, nil
+	}
+	if v.quantities && cost.HasExponent(stored, hugeExponent) {
+		return nil, errHugeExponent
 	}
 	var errs field.ErrorList
 	err := schema.Guard(func() {
 		errs, _ = rules.Validate(ctx, nil, v.structural, stored, nil, celconfig.RuntimeCELCostBudget)
 	})
 	if err != nil {
-		return []schema.Problem{notChecked(schema.CodeInternalError, err)}
+		return nil, err
 	}
 	faultsBelow := map[string][]schema.Path{}
 	for _, other := range others {
@@ -44,10 +48,12 @@ func (v *validator) failedRules(ctx context.Context, stored schema.Object, other
 		if strings.HasPrefix(err.Detail, "rule compile error: ") { // a fault of the CRD, not of this object
 			problems = append(problems, notChecked(schema.CodeBrokenTemplate, errors.New(verdict.Tidy(err.Detail))))
 		} else if !slices.ContainsFunc(faultsBelow[at.String()], func(fault schema.Path) bool { return v.mayRead(at, err, fault) }) {
-			problems = append(problems, ruleFailed(stored, at, ruleMessage(at, err)))
+			problem := ruleFailed(stored, at, ruleMessage(at, err))
+			problem.Rule = failedExpression(v.structural, stored, at, err)
+			problems = append(problems, problem)
 		}
 	}
-	return problems
+	return problems, nil
 }
 
 var firstWord = regexp.MustCompile(`[A-Za-z0-9]*`) // the rest of a key may be escaped in CEL
@@ -103,3 +109,10 @@ func ruleMessage(at schema.Path, err *field.Error) string {
 	}
 	return fmt.Sprintf("%s (the rule cannot be evaluated: %s)", match[2], match[1])
 }
+
+const failedRulePrefix = "failed rule: "
+
+var (
+	notEvaluated = regexp.MustCompile(`(?s)^.+? (?:evaluating|signature for|exceeds limit for) rule: (.*)$`)
+	budgetSpent  = regexp.MustCompile(`^validation failed due to running out of cost budget`)
+)

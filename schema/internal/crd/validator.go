@@ -26,6 +26,9 @@ type validator struct {
 	prunes     bool
 	// embeds means that the schema has an x-kubernetes-embedded-resource.
 	embeds bool
+	// quantities means that a rule parses quantities.
+	quantities bool
+	defaults   *defaultSizes
 	// strategy checks metadata and the scale subresource. It is given no schema,
 	// so that each of the other checks can be worded by what it is.
 	strategy    rest.RESTCreateStrategy
@@ -52,6 +55,14 @@ func newValidator(crd *schema.CRD, served *apiextensionsv1.CustomResourceDefinit
 		return nil, err
 	}
 	v := &validator{kind: crd.Spec.Names.Kind, prunes: !crd.Spec.PreserveUnknownFields, deprecation: deprecation(crd, served)}
+	if served.Schema != nil {
+		var m measurement
+		v.defaults = m.add(served.Schema.OpenAPIV3Schema, nil, 0)
+		if excess := m.excess(); excess != "" {
+			return nil, fmt.Errorf("its CRD is past a limit: %w", excess)
+		}
+		v.quantities = m.quantities
+	}
 	var props *apiextensions.JSONSchemaProps
 	if internal.Schema != nil {
 		props = internal.Schema.OpenAPIV3Schema
@@ -69,10 +80,12 @@ func newValidator(crd *schema.CRD, served *apiextensionsv1.CustomResourceDefinit
 		}
 	}
 	v.structural = structural
-	(&structuralschema.Visitor{Structural: func(s *structuralschema.Structural) bool {
-		v.embeds = v.embeds || s.XEmbeddedResource
-		return false
-	}}).Visit(structural)
+	if structural != nil {
+		(&structuralschema.Visitor{Structural: func(s *structuralschema.Structural) bool {
+			v.embeds = v.embeds || s.XEmbeddedResource
+			return false
+		}}).Visit(structural)
+	}
 	v.rules = sync.OnceValue(func() *cel.Validator { return cel.NewValidator(structural, true, celconfig.PerCallLimit) })
 	if v.values, err = newValueValidator(props, served.Schema); err != nil {
 		return nil, err

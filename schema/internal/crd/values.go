@@ -12,7 +12,6 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
-	"k8s.io/apiserver/pkg/cel/environment"
 	openapierrors "k8s.io/kube-openapi/pkg/validation/errors"
 	"k8s.io/kube-openapi/pkg/validation/spec"
 
@@ -23,45 +22,34 @@ import (
 // A valueValidator checks the OpenAPI keywords of a schema.
 type valueValidator struct {
 	root *spec.Schema
-	full validation.SchemaValidator
-	// plain is full without anyOf, oneOf and not. Upstream mixes the errors of
-	// a failed alternative with the rest; asking both tells them apart.
-	plain func() validation.SchemaValidator
+	// withoutChoices lacks anyOf, oneOf and not. Upstream mixes the errors of a
+	// failed alternative with the rest; validating with both tells them apart.
+	withoutChoices func() (*spec.Schema, error)
 }
 
 // newValueValidator takes the schema as written too, to convert again if need be: props is large, and seldom needed twice.
 func newValueValidator(props *apiextensions.JSONSchemaProps, written *apiextensionsv1.CustomResourceValidation) (*valueValidator, error) {
-	full, root, err := validation.NewSchemaValidator(props)
+	_, root, err := validation.NewSchemaValidator(props)
 	if err != nil {
 		return nil, err
 	}
-	plain := sync.OnceValue(func() validation.SchemaValidator {
-		stripFormats := validation.StripUnsupportedFormatsPostProcessorForVersion(environment.DefaultCompatibilityVersion())
-		converted, again := new(spec.Schema), new(apiextensions.CustomResourceValidation)
-		if apiextensionsv1.Convert_v1_CustomResourceValidation_To_apiextensions_CustomResourceValidation(written, again, nil) != nil {
-			return full
-		}
-		if err := validation.ConvertJSONSchemaPropsWithPostProcess(again.OpenAPIV3Schema, converted, func(s *spec.Schema) error {
-			s.AnyOf, s.OneOf, s.Not = nil, nil, nil
-			return stripFormats(s)
-		}); err != nil {
-			return full
-		}
-		return validation.NewSchemaValidatorFromOpenAPI(converted)
-	})
-	return &valueValidator{root: root, full: full, plain: plain}, nil
+	return &valueValidator{root, sync.OnceValues(func() (*spec.Schema, error) {
+		return toOpenAPI(written.OpenAPIV3Schema, func(s *spec.Schema) { s.AnyOf, s.OneOf, s.Not = nil, nil, nil })
+	})}, nil
 }
 
-func (v *valueValidator) validate(object schema.Object) []schema.Problem {
-	all := v.full.Validate(object).Errors
-	if len(all) == 0 {
-		return nil
-	}
+func (v *valueValidator) validate(object schema.Object) ([]schema.Problem, error) {
+	all, err := validateOpenAPI(v.root, object)
 	if !slices.ContainsFunc(all, isChoice) {
-		return v.describeAll(object, all)
+		return v.describeAll(object, all), err
 	}
-	problems := v.describeAll(object, v.plain().Validate(object).Errors)
-	return append(problems, v.failedChoices(object, all, problems)...)
+	root, err := v.withoutChoices()
+	if err != nil {
+		return nil, err
+	}
+	plain, err := validateOpenAPI(root, object)
+	problems := v.describeAll(object, plain)
+	return append(problems, v.failedChoices(object, all, problems)...), err
 }
 
 var (

@@ -69,6 +69,7 @@ func policyProblems(template schema.Object) []schema.Problem {
 	// A policy may have audit annotations in place of validations; a template cannot.
 	problems = slices.DeleteFunc(problems, func(p schema.Problem) bool { return p.Path.Key() == "auditAnnotations" })
 	for i, problem := range problems {
+		problems[i].OnKey = problem.OnKey || incomplete(problem)
 		if problem.Path.Equal(s.at.Child("validations")) && len(decoded.Validations) == 0 {
 			problems[i].Message = "a CEL source needs at least one entry in validations"
 		}
@@ -79,8 +80,14 @@ func policyProblems(template schema.Object) []schema.Problem {
 	// With no policy, nothing refuses the template, but a broken expression fails
 	// when it runs. Match conditions then have more variables than in a policy.
 	return schema.AtMost(schema.Warning, slices.DeleteFunc(problems, func(p schema.Problem) bool {
-		return !strings.HasSuffix(strings.ToLower(p.Path.Key()), "expression") || p.Path.HasPrefix(s.at.Child("matchCondition")...)
+		onExpression := strings.HasSuffix(strings.ToLower(p.Path.Key()), "expression") && !p.Path.HasPrefix(s.at.Child("matchCondition")...)
+		return !onExpression && !incomplete(p)
 	}))
+}
+
+// incomplete reports whether a problem says that the policy was not fully checked.
+func incomplete(p schema.Problem) bool {
+	return p.Code == schema.CodeLimitExceeded || p.Code == schema.CodeInternalError
 }
 
 // policy returns the generated policy, with a sound value for all that does not come from the source.

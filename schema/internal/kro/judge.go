@@ -11,6 +11,7 @@ import (
 
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/schema/internal/cascade"
+	"github.com/crd-ls/crd-ls/schema/internal/cost"
 	"github.com/crd-ls/crd-ls/schema/internal/crd"
 )
 
@@ -39,6 +40,12 @@ func (g *graph) judge() (*schema.Definition, []schema.Problem) {
 
 // derive asks the builder if it can answer, and else, or if it refuses, the checker.
 func (g *graph) derive(refusals []schema.Problem) (*schema.CRD, []schema.Problem) {
+	if g.celCost() > cost.MaxCEL {
+		status := extv1.JSONSchemaProps{Type: "object", XPreserveUnknownFields: new(true)}
+		return g.synthesize(status, refusals), []schema.Problem{
+			schema.Warningf(schema.CodeLimitExceeded, schema.Path{"spec"}, "the graph is not checked beyond its schema: %s", cost.TooMuchCEL).AtKey(),
+		}
+	}
 	g.publish()
 	var refused error
 	if !schema.HasErrors(refusals) && g.buildable() {

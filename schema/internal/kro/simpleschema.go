@@ -216,7 +216,8 @@ func (s *simpleSchema) withTypeAdvice(p schema.Problem, name string) schema.Prob
 
 // size counts the fields of a value with its custom types written out, up to just over maxFields.
 func (s *simpleSchema) size(value any, ofType map[string]int) int {
-	total := 1
+	const bytesPerField = 256 // each use of a type copies its markers
+	total := 1 + len(schema.Get[string](value))/bytesPerField
 	if name := customType(value); name != "" {
 		if ofType[name] == 0 {
 			ofType[name] = s.size(s.types[name], ofType)

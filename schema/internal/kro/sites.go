@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/crd-ls/crd-ls/schema"
+	"github.com/crd-ls/crd-ls/schema/internal/cost"
 )
 
 // The variables that kro itself declares.
@@ -118,4 +119,15 @@ func (s site) fault(within schema.Range, format string, args ...any) schema.Prob
 // extent reaches from the first expression to the last.
 func (s site) extent() schema.Range {
 	return schema.Range{Start: braced(s.bodies[0]).Start, End: braced(s.bodies[len(s.bodies)-1]).End}
+}
+
+// celCost estimates the work of compiling all of the graph's expressions.
+func (g *graph) celCost() int {
+	total := 0
+	for _, s := range g.sites() {
+		for _, body := range s.bodies {
+			total += cost.CEL(s.slice(body))
+		}
+	}
+	return total
 }

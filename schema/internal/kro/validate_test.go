@@ -156,3 +156,26 @@ func TestTypesThatMultiplyAreNotExpanded(t *testing.T) {
 		t.Errorf("got %d definitions and %v, want only an error", len(definitions), err)
 	}
 }
+
+func TestLongMarkersCountAsFields(t *testing.T) {
+	types := `T0: 'string | description="` + strings.Repeat("a", 30_000) + `"'`
+	for i := range 11 {
+		types += fmt.Sprintf(", T%d: {a: T%d, b: T%[2]d}", i+1, i)
+	}
+	expectProblems(t, newCluster(t), graphOf(t, "spec: {a: T11}, types: {"+types+"}", ""), "info schema the schema is not checked")
+}
+
+func TestCELThatDoublesItsTypesIsNotCompiled(t *testing.T) {
+	doubling := "${[schema.spec.a]" + strings.Repeat(".map(x, {x: x})", 30) + "}"
+	expectProblems(t, newCluster(t), graphOf(t, "spec: {a: string}, status: {b: '"+doubling+"'}", ""), "warning spec the graph is not checked")
+}
+
+func TestServerFaultsSpeakOfMarkers(t *testing.T) {
+	for entries, want := range map[string]string{
+		`spec: {a: "[]T | uniqueItems=true"}, types: {T: {b: string}}`:          "error a «uniqueItems=true» the items of a set cannot be objects",
+		`spec: {a: "[]T | listType=map listMapKey=b"}, types: {T: {b: string}}`: "error a «listMapKey=b» the field that listMapKey names",
+		`group: apps.k8s.io`: "error group groups under k8s.io",
+	} {
+		expectProblems(t, newCluster(t), graphOf(t, entries, ""), want)
+	}
+}

@@ -1,0 +1,107 @@
+package crd
+
+import (
+	"fmt"
+
+	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
+	"k8s.io/apiserver/pkg/cel/environment"
+	"k8s.io/kube-openapi/pkg/validation/spec"
+	"k8s.io/kube-openapi/pkg/validation/strfmt"
+	"k8s.io/kube-openapi/pkg/validation/validate"
+
+	"github.com/crd-ls/crd-ls/internal/bug"
+)
+
+// Bounds on the validation of one object. Both grow with its values times its schema.
+const (
+	maxErrors       = 100_000
+	maxAlternatives = 500_000
+)
+
+// toOpenAPI converts a schema as the server does, and lets change adjust each part of it.
+func toOpenAPI(written *apiextensionsv1.JSONSchemaProps, change func(*spec.Schema)) (*spec.Schema, error) {
+	internal, converted := new(apiextensions.JSONSchemaProps), new(spec.Schema)
+	if err := apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(written, internal, nil); err != nil {
+		return nil, err
+	}
+	stripFormats := validation.StripUnsupportedFormatsPostProcessorForVersion(environment.DefaultCompatibilityVersion())
+	err := validation.ConvertJSONSchemaPropsWithPostProcess(internal, converted, func(s *spec.Schema) error {
+		change(s)
+		return stripFormats(s)
+	})
+	return converted, err
+}
+
+// validateOpenAPI runs the validator that the server uses. Its own error says why it could not finish.
+func validateOpenAPI(root *spec.Schema, value any) ([]error, error) {
+	var run openAPIRun
+	// kube-openapi panics on $ref, which a CRD can have until it is validated.
+	if err := bug.Expect(func() { run.validator(root, nil, "", strfmt.Default).Validate(value) }); err != nil {
+		return nil, err
+	}
+	if excess := run.excess(); excess != "" {
+		return nil, excess
+	}
+	return run.errs, nil
+}
+
+// An openAPIRun takes the errors of each field and item as they are found. Left to
+// itself, kube-openapi merges them into those of the parent, in quadratic time.
+type openAPIRun struct {
+	errs         []error
+	alternatives int
+}
+
+func (r *openAPIRun) excess() limitError {
+	switch {
+	case len(r.errs) > maxErrors:
+		return limitError(fmt.Sprintf("it breaks its schema in over %d places", maxErrors))
+	case r.alternatives > maxAlternatives:
+		return limitError(fmt.Sprintf("its values must be tried against over %d schemas in allOf, anyOf, oneOf and not", maxAlternatives))
+	}
+	return ""
+}
+
+func (r *openAPIRun) validator(s *spec.Schema, root any, path string, formats strfmt.Registry) validate.ValueValidator {
+	if r.excess() != "" {
+		s = new(spec.Schema) // takes any value without looking inside
+	}
+	r.alternatives += countAlternatives(s)
+	return collector{validate.NewSchemaValidator(s, root, path, formats, r.hook), r}
+}
+
+func (r *openAPIRun) hook(options *validate.SchemaValidatorOptions) {
+	options.NewValidatorForField = func(_ string, s *spec.Schema, root any, path string, formats strfmt.Registry, _ ...validate.Option) validate.ValueValidator {
+		return r.validator(s, root, path, formats)
+	}
+	options.NewValidatorForIndex = func(_ int, s *spec.Schema, root any, path string, formats strfmt.Registry, _ ...validate.Option) validate.ValueValidator {
+		return r.validator(s, root, path, formats)
+	}
+}
+
+// A collector hands a validator's errors to its run.
+type collector struct {
+	validate.ValueValidator
+	run *openAPIRun
+}
+
+func (c collector) Validate(value any) *validate.Result {
+	result := c.ValueValidator.Validate(value)
+	c.run.errs, result.Errors = append(c.run.errs, result.Errors...), nil
+	return result
+}
+
+func countAlternatives(s *spec.Schema) int {
+	total := 0
+	for _, list := range [][]spec.Schema{s.AllOf, s.AnyOf, s.OneOf} {
+		for i := range list {
+			total += 1 + countAlternatives(&list[i])
+		}
+	}
+	if s.Not != nil {
+		total += 1 + countAlternatives(s.Not)
+	}
+	return total
+}
