@@ -94,9 +94,9 @@ func (l locator) follows(f fault, all []fault) bool {
 		return another(func(other fault) bool {
 			return other.Path.HasPrefix("spec", "selector") || len(other.Path) > n && other.Path.HasPrefix(f.Path...)
 		})
-	case f.Path.Key() == "selector" && (f.err.Detail == "" || f.err.Detail == "invalid label selector"):
+	case f.Path.Key() == "selector" && (f.err.Detail == "" || f.err.Detail == invalidSelector):
 		return another(func(other fault) bool { return len(other.Path) > n && other.Path.HasPrefix(f.Path...) })
-	case f.Code == schema.CodeMissingField && strings.Contains(f.err.Detail, " or "):
+	case f.Code == schema.CodeMissingField && strings.Contains(f.err.Detail, eitherField):
 		// Either of two fields would do, and each is reported.
 		return another(func(other fault) bool {
 			return other.err.Detail == f.err.Detail && other.Path.Parent().Equal(f.Path.Parent()) && other.Path.Key() > f.Path.Key()

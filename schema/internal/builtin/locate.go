@@ -166,7 +166,7 @@ func (l locator) holdingBelow(at schema.Path, err *field.Error) []schema.Path {
 		return found
 	}
 	// "must be less than or equal to cpu limit" tells equal quantities apart.
-	if i := slices.IndexFunc(found, func(p schema.Path) bool { return strings.Contains(err.Detail, " "+p.Key()+" limit") }); i >= 0 {
+	if i := slices.IndexFunc(found, func(p schema.Path) bool { return strings.Contains(err.Detail, " "+p.Key()+ofLimit) }); i >= 0 {
 		return found[i : i+1]
 	}
 	// One rule holds for a map's or list's values, or for one field of each. Other equal text may be chance.

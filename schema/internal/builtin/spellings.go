@@ -20,10 +20,8 @@ var respellings = sync.OnceValue(func() (all []respelling) {
 	for _, pair := range [][2]string{
 		// Paths that skip or add a level.
 		{`(^|[tT]emplate\.(?:spec\.)?)(labels|annotations)\b`, "${1}metadata.$2"},
-		{`template\.spec\.(labels|annotations)\b`, "template.metadata.$1"},
 		{`\.resources\[storage\]$`, ".resources.requests.storage"},
 		{`\.resources\.containers(\[\d+\])\[(.*)\]\.(limits|requests)$`, ".containers$1.resources.$3[$2]"},
-		{`\.securityContext\.(host\w+|shareProcessNamespace)$`, ".$1"},
 		{`(\[\d+\]\.downwardAPI)\.`, "$1.items."},
 		{`^metadata\.taints\b`, "spec.taints"},
 		{`(\.tolerations\[\d+\])\.operator$`, "$1.value"},

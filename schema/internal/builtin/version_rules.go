@@ -11,7 +11,7 @@ import (
 // emulating an earlier release does not switch it off.
 type versionRule struct {
 	since int
-	// matches is tried on "Kind path: detail".
+	// matches is tried on the ruleText of an error.
 	matches *regexp.Regexp
 	// except has what the rule's place was already checked for.
 	except *regexp.Regexp
@@ -33,11 +33,15 @@ var versionRules = sync.OnceValue(func() []versionRule {
 
 // refusedSince returns the first release that gives an error, or 0 if all known ones do.
 func refusedSince(kind string, err *field.Error) (since int) {
-	text := kind + " " + err.Field + ": " + err.Detail
+	text := ruleText(kind, err)
 	for _, rule := range versionRules() {
 		if rule.matches.MatchString(text) && (rule.except == nil || !rule.except.MatchString(text)) {
 			since = max(since, rule.since)
 		}
 	}
 	return since
+}
+
+func ruleText(kind string, err *field.Error) string {
+	return kind + " " + err.Field + ": " + err.Detail
 }

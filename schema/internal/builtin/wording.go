@@ -49,5 +49,5 @@ func (l locator) word(at schema.Path, err field.Error) schema.Problem {
 }
 
 func isSelectorMismatch(err *field.Error) bool {
-	return strings.Contains(err.Detail, "`selector` does not match template")
+	return strings.Contains(err.Detail, selectorMismatch)
 }

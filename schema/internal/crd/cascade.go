@@ -28,7 +28,7 @@ func isConsequence(crd *schema.CRD, err *field.Error, all field.ErrorList) bool 
 		return crd.Name != "" && crd.Name != names.Plural+"."+crd.Spec.Group && (faulty("spec.names.plural") || faulty("spec.group"))
 	}
 	// The rules that cost most have errors of their own.
-	return strings.Contains(err.Detail, "cost total for entire OpenAPIv3 schema exceeds budget") &&
+	return strings.Contains(err.Detail, totalCostExceeded) &&
 		slices.ContainsFunc(all, func(other *field.Error) bool { return strings.HasPrefix(other.Detail, contributedToCost) })
 }
 

@@ -3,7 +3,6 @@ package crd
 import (
 	"fmt"
 	"reflect"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,8 +13,6 @@ import (
 	"github.com/crd-ls/crd-ls/schema/internal/cascade"
 	"github.com/crd-ls/crd-ls/schema/internal/verdict"
 )
-
-var choiceKeyword = regexp.MustCompile(`^".*" must [a-z ]+ \((anyOf|oneOf|not)\)`)
 
 // isChoice reports whether an error is that of an anyOf, a oneOf or a not.
 func isChoice(err error) bool { return choiceKeyword.MatchString(err.Error()) }
@@ -61,7 +58,7 @@ func (v *valueValidator) failedChoices(object schema.Object, all []error, plain 
 				message = excluded(node.Not, value)
 			case keyword == "anyOf" && len(node.AnyOf) > 0:
 				message = unmatched(node.AnyOf, "at least one", closest[at.String()])
-			case keyword == "oneOf" && len(node.OneOf) > 0 && strings.HasSuffix(text, "none valid"):
+			case keyword == "oneOf" && len(node.OneOf) > 0 && strings.HasSuffix(text, noneValid):
 				message = unmatched(node.OneOf, "exactly one", closest[at.String()])
 			case keyword == "oneOf" && len(node.OneOf) > 0:
 				message = ambiguous(node.OneOf)

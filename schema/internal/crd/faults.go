@@ -3,7 +3,6 @@ package crd
 import (
 	"context"
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -115,11 +114,6 @@ func externalPath(path string) string {
 	}
 	return path
 }
-
-var (
-	unknownFormat = regexp.MustCompile(`^unrecognized format "(.*)"$`)
-	nonScalarSet  = regexp.MustCompile(`^x-kubernetes-list-type: set for items of type "(.*?)"`)
-)
 
 // placeWarning finds the keywords that a warning is about, since it names no path.
 func placeWarning(object schema.Object, text string) []schema.Problem {

@@ -1,7 +1,6 @@
 package crd
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,8 +10,6 @@ import (
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/schema/internal/verdict"
 )
-
-const contributedToCost = "contributed to estimated rule cost total"
 
 var preserveUnknownFields = schema.Path{"spec", "preserveUnknownFields"}
 
@@ -24,7 +21,7 @@ func describeFault(crd schema.Object, at schema.Path, err *field.Error) []schema
 			"preserveUnknownFields cannot be true in apiextensions.k8s.io/v1; set it to false, and put x-kubernetes-preserve-unknown-fields: true in the schema where unknown fields must be kept")}
 	case at.Equal(versionsPath):
 		return []schema.Problem{versionsFault(crd, at, err)}
-	case at.Equal(schema.Path{"metadata", "name"}) && strings.Contains(err.Detail, "spec.names.plural"):
+	case at.Equal(schema.Path{"metadata", "name"}) && strings.Contains(err.Detail, nameNeedsPlural):
 		want := schema.Get[string](crd, "spec", "names", "plural") + "." + schema.Get[string](crd, "spec", "group")
 		problem := schema.Errorf(schema.CodeInvalidValue, at, "the name must be the plural and the group: %q", want)
 		problem.Suggestion = want
@@ -55,11 +52,11 @@ func versionsFault(crd schema.Object, at schema.Path, err *field.Error) schema.P
 	storage := ""
 	for i, version := range schema.Get[[]any](crd, at...) {
 		name := schema.Get[string](version, "name")
-		if strings.Contains(err.Detail, "unique version names") && slices.Contains(names, name) {
+		if strings.Contains(err.Detail, versionRepeated) && slices.Contains(names, name) {
 			return schema.Errorf(schema.CodeDuplicateValue, at.Child(i, "name"), "duplicate version %q", name)
 		}
 		names = append(names, name)
-		if strings.Contains(err.Detail, "storage version") && schema.Get[bool](version, "storage") {
+		if strings.Contains(err.Detail, storageVersion) && schema.Get[bool](version, "storage") {
 			if storage != "" {
 				return schema.Errorf(schema.CodeInvalidValue, at.Child(i, "storage"), "only one version can be the storage version, and %s already is", storage)
 			}
@@ -68,8 +65,6 @@ func versionsFault(crd schema.Object, at schema.Path, err *field.Error) schema.P
 	}
 	return schema.Errorf(schema.CodeInvalidValue, at, "versions %s", verdict.Tidy(err.Detail)).AtKey()
 }
-
-var allowedAtRoot = regexp.MustCompile(`^only \[(.*)\] fields are allowed at the root`)
 
 // notAllowedAtRoot finds the keywords that the server describes only by listing all others.
 func notAllowedAtRoot(crd schema.Object, at schema.Path, err *field.Error) []schema.Problem {
@@ -87,11 +82,9 @@ func notAllowedAtRoot(crd schema.Object, at schema.Path, err *field.Error) []sch
 	return problems
 }
 
-var schemaRoot = regexp.MustCompile(`spec\.(validation|versions\[\d+\]\.schema)\.openAPIV3Schema\.?`)
-
 func keywordFault(crd schema.Object, at schema.Path, err *field.Error) schema.Problem {
 	// "in body" marks a default that fails its own schema.
-	if _, failure, ok := strings.Cut(err.Detail, " in body "); ok {
+	if _, failure, ok := strings.Cut(err.Detail, inBody); ok {
 		value, _ := at.Find(crd)
 		if match := wantedType.FindStringSubmatch(failure); match != nil {
 			want := strings.Split(match[1], ",")
@@ -107,11 +100,11 @@ func keywordFault(crd schema.Object, at schema.Path, err *field.Error) schema.Pr
 	reworded := *err
 	reworded.Detail = schemaRoot.ReplaceAllString(err.Detail, "")
 	switch {
-	case strings.HasSuffix(err.Detail, " to be structural") && err.Type == field.ErrorTypeForbidden:
+	case strings.HasSuffix(err.Detail, notStructural) && err.Type == field.ErrorTypeForbidden:
 		reworded.Detail = "inside allOf, anyOf, oneOf and not, a schema may only add constraints"
-	case at.Key() == "type" && strings.HasPrefix(err.Detail, "must not be empty"):
+	case at.Key() == "type" && strings.HasPrefix(err.Detail, typeMissing):
 		return schema.Errorf(schema.CodeInvalidSchema, at, "%s needs a type, or x-kubernetes-preserve-unknown-fields: true to allow any", schema.Subject(at.Parent()))
-	case err.Detail == at.Key()+" is not supported":
+	case err.Detail == at.Key()+keywordUnsupported:
 		return schema.Errorf(schema.CodeInvalidSchema, at, "%s in a CRD", err.Detail).AtKey()
 	case at.Key() == "metadata" && err.Type == field.ErrorTypeForbidden:
 		return schema.Errorf(schema.CodeInvalidSchema, at, "the schema of metadata may only narrow name and generateName; leave out everything else, descriptions too").AtKey()
@@ -130,7 +123,7 @@ func expressionFault(at schema.Path, source, detail string) schema.Problem {
 	if strings.HasPrefix(detail, contributedToCost) {
 		return fault("the rules of this schema together exceed the cost budget, and this is among the dearest; %s", advice)
 	}
-	if excess, _, ok := strings.Cut(detail, " (try "); ok {
+	if excess, _, ok := strings.Cut(detail, costAdvice); ok {
 		return fault("%s; %s", excess, advice)
 	}
 	if problem, ok := verdict.CompileError(at, source, detail); ok {

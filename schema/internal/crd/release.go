@@ -30,7 +30,7 @@ func onlyLaterRefuse(crd schema.Object, at schema.Path, err *field.Error) bool {
 	if outOfRange.MatchString(err.Detail) {
 		return !emulates(numberFormatsSince)
 	}
-	if err.Type != field.ErrorTypeForbidden || !strings.Contains(err.Detail, " cost ") || emulates(matchesCostSince) {
+	if err.Type != field.ErrorTypeForbidden || !strings.Contains(err.Detail, aboutCost) || emulates(matchesCostSince) {
 		return false
 	}
 	if strings.HasPrefix(err.Detail, contributedToCost) {

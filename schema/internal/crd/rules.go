@@ -45,7 +45,7 @@ func (v *validator) failedRules(ctx context.Context, stored schema.Object, other
 	var problems []schema.Problem
 	for _, err := range errs {
 		at := verdict.Path(stored, err.Field)
-		if strings.HasPrefix(err.Detail, "rule compile error: ") { // a fault of the CRD, not of this object
+		if strings.HasPrefix(err.Detail, ruleCompileError) { // a fault of the CRD, not of this object
 			problems = append(problems, notChecked(schema.CodeBrokenTemplate, errors.New(verdict.Tidy(err.Detail))))
 		} else if !slices.ContainsFunc(faultsBelow[at.String()], func(fault schema.Path) bool { return v.mayRead(at, err, fault) }) {
 			problem := ruleFailed(stored, at, ruleMessage(at, err))
@@ -65,7 +65,7 @@ func (v *validator) mayRead(at schema.Path, failure *field.Error, below schema.P
 		return true
 	}
 	i := slices.IndexFunc(f.Rules, func(rule schema.Rule) bool {
-		return failure.Detail == strings.TrimSpace(cmp.Or(rule.Message, "failed rule: "+rule.Expression))
+		return failure.Detail == strings.TrimSpace(cmp.Or(rule.Message, failedRulePrefix+rule.Expression))
 	})
 	if i < 0 {
 		return true
@@ -90,29 +90,20 @@ func ruleFailed(object schema.Object, at schema.Path, message string) schema.Pro
 	return problem
 }
 
-var evaluationError = regexp.MustCompile(`^(.*?) evaluating rule: (.*)$`)
-
 func ruleMessage(at schema.Path, err *field.Error) string {
 	detail := verdict.Tidy(err.Detail)
 	if detail == "" { // upstream drops the message of a rule whose reason is FieldValueDuplicate
 		return schema.Subject(at) + " has a duplicate value"
 	}
-	if rule, ok := strings.CutPrefix(detail, "failed rule: "); ok {
+	if rule, ok := strings.CutPrefix(detail, failedRulePrefix); ok {
 		return fmt.Sprintf("%s must satisfy the rule %s", schema.Subject(at), rule)
 	}
 	match := evaluationError.FindStringSubmatch(detail)
 	if match == nil {
 		return detail
 	}
-	if key, ok := strings.CutPrefix(match[1], "no such key: "); ok {
+	if key, ok := strings.CutPrefix(match[1], noSuchKey); ok {
 		return fmt.Sprintf("%s (the rule reads %q, which is not set)", match[2], key)
 	}
 	return fmt.Sprintf("%s (the rule cannot be evaluated: %s)", match[2], match[1])
 }
-
-const failedRulePrefix = "failed rule: "
-
-var (
-	notEvaluated = regexp.MustCompile(`(?s)^.+? (?:evaluating|signature for|exceeds limit for) rule: (.*)$`)
-	budgetSpent  = regexp.MustCompile(`^validation failed due to running out of cost budget`)
-)

@@ -3,7 +3,6 @@ package crd
 import (
 	"cmp"
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -52,11 +51,6 @@ func (v *valueValidator) validate(object schema.Object) ([]schema.Problem, error
 	return append(problems, v.failedChoices(object, all, problems)...), err
 }
 
-var (
-	outOfRange = regexp.MustCompile(`^(.*) value must be of type (\w+) (?:with format (\S+)|\(default format\)) in (.*)$`)
-	quotedLead = regexp.MustCompile(`^("(?:[^"\\]|\\.)*") (.*)$`)
-)
-
 func (v *valueValidator) describeAll(object schema.Object, errs []error) []schema.Problem {
 	var problems []schema.Problem
 	for _, err := range errs {
@@ -66,7 +60,7 @@ func (v *valueValidator) describeAll(object schema.Object, errs []error) []schem
 			if emulates(numberFormatsSince) {
 				problems = append(problems, invalid(object, verdict.Path(object, match[4]), rangeRequirement(match)))
 			}
-		} else if at, text := leadingPath(object, err); !isChoice(err) && !strings.Contains(text, "(allOf)") {
+		} else if at, text := leadingPath(object, err); !isChoice(err) && !strings.Contains(text, allOfFailed) {
 			problems = append(problems, invalid(object, at, text))
 		}
 	}
@@ -76,7 +70,7 @@ func (v *valueValidator) describeAll(object schema.Object, errs []error) []schem
 // rangeRequirement words a match of outOfRange.
 func rangeRequirement(match []string) string {
 	what, typ := match[1], cmp.Or(match[3], match[2])
-	if what != "Checked" {
+	if what != checkedValue {
 		return "the schema's " + strings.ToLower(what) + " does not fit in " + typ + ", so no value passes"
 	}
 	return "must fit in " + typ
@@ -131,17 +125,16 @@ func invalid(object schema.Object, at schema.Path, requirement string) schema.Pr
 }
 
 var (
-	wantedType = regexp.MustCompile(`^must be of type ([^\s:]+)`)
 	plainWords = strings.NewReplacer("greater than or equal to", "at least", "less than or equal to", "at most",
 		"chars long", "characters long", " 1 items", " 1 item", " 1 properties", " 1 entry", "properties", "entries")
 )
 
 // requirement rewords kube-openapi's "PATH in body should …".
 func requirement(message string) string {
-	if _, rest, ok := strings.Cut(message, " in body "); ok {
+	if _, rest, ok := strings.Cut(message, inBody); ok {
 		message = rest
 	}
-	if pattern, ok := strings.CutPrefix(message, "should match "); ok {
+	if pattern, ok := strings.CutPrefix(message, shouldMatch); ok {
 		if strings.Contains(pattern, "[KMGTPE]i)|[numkMGTPE]") { // what controller-gen writes for a Quantity
 			return "must be a quantity such as 500m or 2Gi"
 		}

@@ -3,7 +3,6 @@ package gatekeeper
 import (
 	"cmp"
 	"errors"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -69,7 +68,7 @@ func syntaxProblems(b block, version ast.RegoVersion, err error) []schema.Proble
 	var problems []schema.Problem
 	for _, e := range slices.CompactFunc(errs, sameLine) {
 		problem := b.errorAt(e.Location, "%s%s", verdict.Tidy(e.Message), advice)
-		if strings.HasPrefix(e.Message, "unexpected eof") {
+		if strings.HasPrefix(e.Message, unexpectedEnd) {
 			problem.Message = "the Rego ends too early; is a bracket left open?"
 		} else if problem.Within != nil {
 			problem.Message += habit(b.text[problem.Within.Start:])
@@ -97,12 +96,6 @@ func habit(text string) string {
 func sameLine(a, b *ast.Error) bool {
 	return a.Location != nil && b.Location != nil && a.Location.File == b.Location.File && a.Location.Row == b.Location.Row
 }
-
-// OPA says which name it means only in its messages.
-var (
-	unsafeVariable    = regexp.MustCompile(`^var (\S+) is unsafe$`)
-	undefinedFunction = regexp.MustCompile(`^undefined function (\S+)$`)
-)
 
 // compileProblems compiles the modules, whose file names are their indices.
 // It moves the first to the package that Gatekeeper gives it.

@@ -83,7 +83,7 @@ func nameFault(name string) string {
 	switch {
 	case !refused:
 		return ""
-	case strings.HasSuffix(reason, "reserved keyword in KRO"):
+	case strings.HasSuffix(reason, reservedKeyword):
 		return "is a word that kro reserves; choose another name"
 	}
 	return "must be lowerCamelCase: a small letter, then letters and digits"
@@ -91,10 +91,10 @@ func nameFault(name string) string {
 
 // conditionsFault says what is wrong with the literals in status conditions, or is "".
 func conditionsFault(conditions ...any) string {
-	reason, _ := strings.CutPrefix(objection(schema.Object{"conditions": conditions}), "failed to build instance conditions: ")
-	if !strings.HasPrefix(reason, "runtime.") && !strings.HasPrefix(reason, "condition type ") {
+	reason, _ := strings.CutPrefix(objection(schema.Object{"conditions": conditions}), conditionsFailed)
+	if !strings.HasPrefix(reason, aboutRuntime) && !strings.HasPrefix(reason, aboutConditionType) {
 		return "" // the probe has no resources, so it may fail for other reasons
 	}
-	reason, _, _ = strings.Cut(reason, " in expression ")
+	reason, _, _ = strings.Cut(reason, inExpression)
 	return oneLine(reason)
 }

@@ -22,13 +22,7 @@ type expression struct {
 	placed bool
 }
 
-var (
-	shellVariable  = regexp.MustCompile(`^([A-Z_][A-Z0-9_]*|\d+)$|^[#!]?\w+(:?[-=+?]|[%#/]|\[[@*])`)
-	undefinedField = regexp.MustCompile(`^undefined field '(.*)'$`)
-	undeclared     = regexp.MustCompile(`^undeclared reference to '(.*?)'`)
-	noOverload     = regexp.MustCompile(`^found no matching overload for '(.*)' applied to '(.*)'$`)
-	noSelection    = regexp.MustCompile(`^type '(.*)' does not support field selection$`)
-)
+var shellVariable = regexp.MustCompile(`^([A-Z_][A-Z0-9_]*|\d+)$|^[#!]?\w+(:?[-=+?]|[%#/]|\[[@*])`)
 
 func (e expression) text() string { return e.site.slice(e.body) }
 
@@ -72,16 +66,16 @@ func (e expression) shellAdvice() string {
 }
 
 func (e expression) syntaxFault(err *cel.Error) schema.Problem {
-	reason, _, _ := strings.Cut(strings.TrimPrefix(err.Message, "Syntax error: "), " expecting ")
+	reason, _, _ := strings.Cut(strings.TrimPrefix(err.Message, syntaxError), expecting)
 	switch {
 	case strings.TrimSpace(e.text()) == "":
 		reason = "it is empty"
 	case strings.Count(e.text(), "'")%2 == 1 && strings.Contains(e.site.text[e.body.End:], "'"):
 		reason = `kro ends it at a "}" between single quotes; use double quotes`
-	case strings.Contains(reason, "<EOF>"):
+	case strings.Contains(reason, endOfInput):
 		reason = "it ends too soon"
 	default:
-		reason = strings.NewReplacer("token recognition error at:", "unexpected", "mismatched input", "unexpected", "extraneous input", "unexpected").Replace(reason)
+		reason = strings.NewReplacer(badToken, "unexpected", mismatchedInput, "unexpected", extraneousInput, "unexpected").Replace(reason)
 	}
 	return e.site.fault(e.line(err), "invalid expression: %s%s", oneLine(reason), e.shellAdvice())
 }

@@ -135,7 +135,7 @@ func markerFault(at schema.Path, text string, whole error, try func(string) erro
 			return withMarkerAdvice(fault(m.Range, "unknown marker %s", schema.Quote(m.name)), name, m.name)
 		case errors.Is(err, errNotJSON):
 			return fault(m.Range, "%s is not valid JSON, so kro cannot create the CRD", schema.Shorten(text[m.Start:m.End], 60))
-		case markerReason(err) == markerReason(whole) || !strings.HasPrefix(markerReason(err), "listMapKey set"): // listType may follow
+		case markerReason(err) == markerReason(whole) || !strings.HasPrefix(markerReason(err), keyWithoutListType): // listType may follow
 			return fault(m.Range, "invalid %s marker: %s", m.name, strings.Replace(markerReason(err), m.name+" marker ", "it ", 1))
 		}
 	}
@@ -155,14 +155,13 @@ func withMarkerAdvice(p schema.Problem, within schema.Range, name string) schema
 
 // markerReason is kro's message without the probe's name and Go's own words.
 func markerReason(err error) string {
-	reason := strings.TrimPrefix(err.Error(), "field probe: ")
-	if _, parser, found := strings.Cut(reason, "strconv.Parse"); found {
-		switch {
-		case strings.HasPrefix(parser, "Bool"):
-			return "the value must be true or false"
-		case strings.HasPrefix(parser, "Int"):
-			return "the value must be an integer"
-		}
+	reason := strings.TrimPrefix(err.Error(), aboutProbe)
+	switch {
+	case strings.Contains(reason, notBoolean):
+		return "the value must be true or false"
+	case strings.Contains(reason, notInteger):
+		return "the value must be an integer"
+	case strings.Contains(reason, notNumber):
 		return "the value must be a number"
 	}
 	return oneLine(reason)

@@ -1,8 +1,6 @@
 package verdict
 
 import (
-	"regexp"
-
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/crd-ls/crd-ls/schema"
@@ -12,8 +10,6 @@ type place struct {
 	path  schema.Path
 	onKey bool
 }
-
-var aboutAKey = regexp.MustCompile(`name part|prefix part|qualified name|label key`)
 
 // culprits narrows an error on a map or list to the entries that hold its bad
 // value. It returns at least one place.

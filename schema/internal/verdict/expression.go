@@ -9,9 +9,7 @@ import (
 )
 
 var (
-	compileError = regexp.MustCompile(`ERROR: <input>:(-?\d+):(\d+): (.*)`)
-	namedInError = regexp.MustCompile(`^(?:undefined field|undeclared reference to) '(\w+)'`)
-	celToken     = regexp.MustCompile(`^(\w+|'[^']*'|"[^"]*"|[=!<>&|]+|.)`)
+	celToken = regexp.MustCompile(`^(\w+|'[^']*'|"[^"]*"|[=!<>&|]+|.)`)
 )
 
 // CompileError words the CEL compiler's first error in a detail, on the token
@@ -21,8 +19,8 @@ func CompileError(at schema.Path, source, detail string) (schema.Problem, bool) 
 	if match == nil {
 		return schema.Problem{}, false
 	}
-	problem := schema.Errorf(schema.CodeInvalidExpression, at, "%s does not compile: %s", at.Key(), schema.Shorten(strings.TrimSuffix(match[3], " (in container '')"), 160))
-	if strings.Contains(match[3], "input '<EOF>'") { // followed by a list of every token
+	problem := schema.Errorf(schema.CodeInvalidExpression, at, "%s does not compile: %s", at.Key(), schema.Shorten(strings.TrimSuffix(match[3], inContainer), 160))
+	if strings.Contains(match[3], unexpectedEnd) { // followed by a list of every token
 		problem.Message = at.Key() + " does not compile: it ends too early"
 	}
 	line, _ := strconv.Atoi(match[1])
@@ -60,7 +58,7 @@ func offsetOf(source string, line, column int) int {
 func policyExpression(at schema.Path, written, compiled any, detail string) (schema.Problem, bool) {
 	whole, _ := written.(string)
 	source, _ := compiled.(string)
-	if strings.HasPrefix(detail, "must evaluate to ") {
+	if strings.HasPrefix(detail, wrongResultType) {
 		return schema.Errorf(schema.CodeInvalidExpression, at, "%s %s", at.Key(), Tidy(detail)), true
 	}
 	start := strings.Index(whole, source)

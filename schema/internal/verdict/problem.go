@@ -92,7 +92,7 @@ var quoted = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
 
 func unsupported(at schema.Path, named string, err *field.Error) schema.Problem {
 	problem := schema.Errorf(schema.CodeInvalidValue, at, "unsupported %s", named)
-	list, ok := strings.CutPrefix(err.Detail, "supported values: ")
+	list, ok := strings.CutPrefix(err.Detail, supportedValues)
 	if !ok {
 		problem.Message = join(problem.Message, Tidy(err.Detail))
 		return problem

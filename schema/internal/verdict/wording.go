@@ -1,13 +1,10 @@
 package verdict
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/crd-ls/crd-ls/schema"
 )
-
-var examplesAndRegexp = regexp.MustCompile(` \((?:e\.g\. .*?)?regex used for validation is '.*?'\)`)
 
 // Tidy makes one short line of the server's explanation.
 func Tidy(detail string) string {
