@@ -9,8 +9,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 )
 
-// plain returns an error's value as a manifest would hold it, or unchanged if it is no scalar.
-func plain(bad any) any {
+// plainValue returns an error's value as a manifest would hold it, or unchanged if it is no scalar.
+func plainValue(bad any) any {
 	v := reflect.Indirect(reflect.ValueOf(bad))
 	if !v.IsValid() {
 		return nil
@@ -37,7 +37,7 @@ func plain(bad any) any {
 
 // spell returns a string or number as text, and anything else as "".
 func spell(value any) string {
-	switch value := plain(value).(type) {
+	switch value := plainValue(value).(type) {
 	case string, int64, float64:
 		return fmt.Sprint(value)
 	}

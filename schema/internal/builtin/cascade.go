@@ -15,9 +15,9 @@ type fault struct {
 	schema.Problem
 }
 
-// causes returns one problem for each mistake. The server often gives several:
+// withoutConsequences returns one problem for each mistake. The server often gives several:
 // for each rule that a value breaks, and for what follows from it elsewhere.
-func (l locator) causes(faults []fault) []schema.Problem {
+func (l locator) withoutConsequences(faults []fault) []schema.Problem {
 	// A value that is absent breaks other rules too, but its absence says it best.
 	slices.SortStableFunc(faults, func(a, b fault) int { return rank(a) - rank(b) })
 	type place struct {

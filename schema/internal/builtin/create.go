@@ -37,16 +37,16 @@ func creatorOf(api *facts.API) creator {
 		IsResourceRequest: true, Verb: "create", APIGroup: gvk.Group, APIVersion: gvk.Version, Resource: api.Plural,
 	})
 	if strategy := strategies()[gvk.GroupKind().String()]; strategy != nil {
-		return func(object runtime.Object) (field.ErrorList, []string) { return store(ctx, strategy, object) }
+		return func(object runtime.Object) (field.ErrorList, []string) { return simulateCreate(ctx, strategy, object) }
 	}
 	if gvk.Group == authentication.GroupName || gvk.Group == authorization.GroupName || gvk.Kind == "Binding" {
-		return func(object runtime.Object) (field.ErrorList, []string) { return answer(ctx, object), nil }
+		return func(object runtime.Object) (field.ErrorList, []string) { return validateReview(ctx, object), nil }
 	}
 	return nil
 }
 
-// store does what the server does before it stores an object.
-func store(ctx context.Context, strategy rest.RESTCreateStrategy, object runtime.Object) (errs field.ErrorList, warnings []string) {
+// simulateCreate does what the server does before it stores an object.
+func simulateCreate(ctx context.Context, strategy rest.RESTCreateStrategy, object runtime.Object) (errs field.ErrorList, warnings []string) {
 	metadata := object.(metav1.ObjectMetaAccessor).GetObjectMeta()
 	fillMetadata(metadata, strategy.NamespaceScoped())
 	if metadata.GetName() == "" && metadata.GetGenerateName() != "" && strategy.GenerateName("") != "" {
@@ -98,8 +98,8 @@ func dropRepeatedOwners(metadata metav1.Object) (warnings []string) {
 	return warnings
 }
 
-// answer checks a request that the server answers without storing it.
-func answer(ctx context.Context, object runtime.Object) field.ErrorList {
+// validateReview checks a request that the server answers without storing it.
+func validateReview(ctx context.Context, object runtime.Object) field.ErrorList {
 	spec := field.NewPath("spec")
 	if metadata, err := meta.Accessor(object); err == nil {
 		rest.WipeObjectMetaSystemFields(metadata)

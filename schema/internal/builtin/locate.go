@@ -33,12 +33,12 @@ func (l locator) problems(errs field.ErrorList) (_ []schema.Problem, complete bo
 	})
 	var faults []fault
 	for _, err := range errs {
-		err.BadValue = plain(err.BadValue)
+		err.BadValue = plainValue(err.BadValue)
 		for _, at := range l.places(err) {
 			if len(faults) == maxProblems {
-				return l.causes(faults), false
+				return l.withoutConsequences(faults), false
 			}
-			problem := l.word(at, *err)
+			problem := l.describe(at, *err)
 			if since := refusedSince(l.gvk.Kind, err); since > l.release.minor {
 				problem.Code, problem.Severity = schema.CodeServerWarning, schema.Warning
 				problem.Message += fmt.Sprintf(" (refused from Kubernetes 1.%d)", since)
@@ -46,7 +46,7 @@ func (l locator) problems(errs field.ErrorList) (_ []schema.Problem, complete bo
 			faults = append(faults, fault{err, problem})
 		}
 	}
-	return l.causes(faults), true
+	return l.withoutConsequences(faults), true
 }
 
 func (l locator) warning(text string) schema.Problem {

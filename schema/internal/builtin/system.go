@@ -4,7 +4,7 @@
 // Invariants:
 //   - One release is emulated for the whole process, since upstream's switches are global.
 //   - What depends on a cluster's state or configuration causes no error.
-//   - A valid object is judged without loading any OpenAPI.
+//   - A valid object is validated without loading any OpenAPI.
 package builtin
 
 import (

@@ -79,7 +79,7 @@ func TestValidate(t *testing.T) {
 		"generated name":    {"{apiVersion: v1, kind: ConfigMap, metadata: {generateName: x-}}"},
 		"exported":          {manifest("v1 Namespace", "metadata: {name: x, namespace: z, uid: u, resourceVersion: '7', managedFields: [{}]}")},
 
-		"misfits hide nothing": {podWith("ports: [{containerPort: '80'}, {containerPort: 70000}], imagePulPolicy: Never", ""),
+		"decoding errors hide nothing": {podWith("ports: [{containerPort: '80'}, {containerPort: 70000}], imagePulPolicy: Never", ""),
 			`error spec.containers[0].imagePulPolicy: did you mean "imagePullPolicy"`,
 			"error spec.containers[0].ports[0].containerPort: must be an integer",
 			"error spec.containers[0].ports[1].containerPort: between 1 and 65535"},

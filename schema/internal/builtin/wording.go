@@ -10,8 +10,8 @@ import (
 	"github.com/crd-ls/crd-ls/schema/internal/verdict"
 )
 
-// word makes the problem of an error at its place, in terms of what is written there.
-func (l locator) word(at schema.Path, err field.Error) schema.Problem {
+// describe makes the problem of an error at its place, in terms of what is written there.
+func (l locator) describe(at schema.Path, err field.Error) schema.Problem {
 	value, written := at.Find(l.object)
 	if volumes := volumesOf(at, &err); volumes != nil && written {
 		return l.unknownVolume(at, spell(value), volumes)

@@ -70,9 +70,9 @@ func (m *manifest) decodeWithout(illTyped []schema.Problem) (*schema.CRD, error)
 	if len(illTyped) == 0 {
 		return m.decode()
 	}
-	sound := copyOf(m.object)
-	removeAll(sound, illTyped)
-	rest, err := newManifest(sound)
+	decodable := copyOf(m.object)
+	removeAll(decodable, illTyped)
+	rest, err := newManifest(decodable)
 	if err != nil {
 		return nil, err
 	}

@@ -22,7 +22,7 @@ import (
 const valuesNotChecked = "the values of this object are not checked"
 
 // validate takes a custom resource through the steps of the server's create
-// handler. Where the server would stop, it goes on with what is sound.
+// handler. Where the server would stop, it goes on with what is valid.
 func (v *validator) validate(object schema.Object) []schema.Problem {
 	ctx := context.Background()
 	stored, undecoded := v.prune(object)

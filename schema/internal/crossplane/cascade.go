@@ -8,13 +8,13 @@ import (
 	"github.com/crd-ls/crd-ls/schema"
 )
 
-// independent returns the faults of derived CRDs that do not follow from another.
-func independent(faults, mended []schema.Problem) []schema.Problem {
+// withoutConsequences returns the faults of derived CRDs that do not follow from another.
+func withoutConsequences(faults, repaired []schema.Problem) []schema.Problem {
 	badGroup := slices.ContainsFunc(faults, func(p schema.Problem) bool { return p.Path.HasPrefix("spec", "group") })
 	var kept []schema.Problem
 	for _, fault := range faults {
 		switch {
-		case slices.ContainsFunc(mended, func(cause schema.Problem) bool { return follows(fault, cause) }):
+		case slices.ContainsFunc(repaired, func(cause schema.Problem) bool { return follows(fault, cause) }):
 		case badGroup && fault.Path.HasPrefix("spec", "claimNames", "plural"): // the claim's CRD is named PLURAL.GROUP
 		case fault.Code == schema.CodeMissingField && fault.Path.HasPrefix("spec", "group"): // see origin
 			kept = append(kept, schema.Errorf(schema.CodeInvalidValue, fault.Path,
@@ -26,7 +26,7 @@ func independent(faults, mended []schema.Problem) []schema.Problem {
 	return kept
 }
 
-// follows reports whether a fault may come from the part of a schema that mend
+// follows reports whether a fault may come from the part of a schema that repair
 // took out: it is there, or in a rule or default that could have used it.
 func follows(fault, cause schema.Problem) bool {
 	if !cause.Path.HasPrefix(schemaOf(schema.Any)...) {

@@ -59,7 +59,7 @@ func either(v1, v2 schema.Kind) schema.Kind {
 	return kind
 }
 
-// closerVerdict judges an object by the release that it was written for.
+// closerVerdict validates an object by the release that it was written for.
 func closerVerdict(v1, v2 schema.Kind, object schema.Object, kinds schema.Resolver) []schema.Problem {
 	code := schema.CodeDeprecatedAPI
 	if v1.GroupKind() == compositionKind {

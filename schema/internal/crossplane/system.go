@@ -37,7 +37,7 @@ var (
 type system struct {
 	// release is Crossplane's major version, or 0 for either.
 	release int
-	// served are the kinds as the API server alone judges them.
+	// served are the kinds as the API server alone validates them.
 	served func() []*schema.Kind
 }
 

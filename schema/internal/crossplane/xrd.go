@@ -38,7 +38,7 @@ func (s *system) Derive(xrd schema.Object, kinds schema.Resolver) ([]*schema.Def
 // it would make without them, in which the API server can then find the rest.
 func (s *system) derive(served *schema.Kind, xrd schema.Object) ([]*schema.Definition, []schema.Problem) {
 	stored := crd.Defaulted(served, xrd)
-	faults := mend(stored)
+	faults := repair(stored)
 	fail := func(err error) {
 		faults = cascade.Merge(faults, []schema.Problem{schema.Errorf(schema.CodeInvalidTemplate, schema.Path{"spec"},
 			"no CRD can be derived: %s", schema.Shorten(err.Error(), 200)).AtKey()})

@@ -17,7 +17,7 @@ func dropped(xrd schema.Object) []schema.Problem {
 		at := schemaOf(i)
 		openAPI := schema.Get[schema.Object](xrd, at...)
 		problems = append(problems, crd.DroppedKeywords(openAPI, at)...)
-		problems = append(problems, node{openAPI, at}.uncarried(xrd)...)
+		problems = append(problems, node{openAPI, at}.notCopied(xrd)...)
 	}
 	return problems
 }
@@ -43,8 +43,8 @@ func (n node) propertyNames() []string {
 	return schema.SortedKeys(schema.Get[schema.Object](properties))
 }
 
-// uncarried mirrors what xcrd copies from the root of a schema into a CRD.
-func (n node) uncarried(xrd schema.Object) []schema.Problem {
+// notCopied mirrors what xcrd copies from the root of a schema into a CRD.
+func (n node) notCopied(xrd schema.Object) []schema.Problem {
 	metadata, spec, status := n.property("metadata"), n.property("spec"), n.property("status")
 	specFields, statusFields := machinery(xrd)
 	return slices.Concat(

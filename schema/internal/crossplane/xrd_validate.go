@@ -12,8 +12,8 @@ import (
 // controller would say, then what that would silently drop.
 func (s *system) validateXRD(served *schema.Kind, xrd schema.Object, kinds schema.Resolver) []schema.Problem {
 	problems := served.Validate(xrd, kinds)
-	definitions, mended := s.derive(served, xrd)
-	faults := slices.Concat(mended, independent(crd.TemplateFaults(definitions...), mended))
+	definitions, repaired := s.derive(served, xrd)
+	faults := slices.Concat(repaired, withoutConsequences(crd.TemplateFaults(definitions...), repaired))
 	faults = cascade.DropOutsideSchemas(faults, problems)
 	return cascade.Merge(cascade.Merge(problems, faults), dropped(xrd))
 }

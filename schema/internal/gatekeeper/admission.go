@@ -1,14 +1,13 @@
 package gatekeeper
 
 import (
+	providers "github.com/open-policy-agent/frameworks/constraint/pkg/apis/externaldata/unversioned"
 	"github.com/open-policy-agent/frameworks/constraint/pkg/externaldata"
 	"github.com/open-policy-agent/gatekeeper/v3/pkg/mutation/mutators/assign"
 	"github.com/open-policy-agent/gatekeeper/v3/pkg/mutation/mutators/assignimage"
 	"github.com/open-policy-agent/gatekeeper/v3/pkg/mutation/mutators/assignmeta"
 	"github.com/open-policy-agent/gatekeeper/v3/pkg/mutation/mutators/modifyset"
 	"k8s.io/apimachinery/pkg/runtime"
-
-	providers "github.com/open-policy-agent/frameworks/constraint/pkg/apis/externaldata/unversioned"
 
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/schema/internal/verdict"
@@ -28,7 +27,7 @@ var admissionChecks = map[schema.GroupKind]func(schema.Object) []schema.Problem{
 	{Group: mutationsGroup, Kind: "AssignMetadata"}:               admit(assignmeta.IsValidAssignMetadata, "parameters", mutatorParts("metadata.labels.a")),
 	{Group: "externaldata.gatekeeper.sh", Kind: "Provider"}: admit(
 		func(provider *providers.Provider) error { return externaldata.NewCache().Upsert(provider) },
-		"caBundle", []soundPart{{schema.Path{"spec", "url"}, "https://provider"}, {schema.Path{"spec", "timeout"}, int64(1)}}),
+		"caBundle", []validPart{{schema.Path{"spec", "url"}, "https://provider"}, {schema.Path{"spec", "timeout"}, int64(1)}}),
 }
 
 // expansionProblems restates the fields that the webhook needs, since its own
@@ -43,15 +42,15 @@ func expansionProblems(expansion schema.Object) []schema.Problem {
 	return problems
 }
 
-// A soundPart is a value that the webhook accepts at a path.
-type soundPart struct {
+// A validPart is a value that the webhook accepts at a path.
+type validPart struct {
 	at    schema.Path
 	value any
 }
 
-func mutatorParts(location string) []soundPart {
+func mutatorParts(location string) []validPart {
 	all := []any{"a"}
-	return []soundPart{
+	return []validPart{
 		{schema.Path{"spec", "applyTo"}, []any{schema.Object{"groups": all, "versions": all, "kinds": all}}},
 		{schema.Path{"spec", "parameters", "pathTests"}, []any{}},
 		{schema.Path{"spec", "location"}, location},
@@ -59,9 +58,9 @@ func mutatorParts(location string) []soundPart {
 }
 
 // admit wraps one of the webhook's checks. Its error names no place, so parts
-// are replaced by sound ones until the error changes; if it never does, the
+// are replaced by valid ones until the error changes; if it never does, the
 // blame is on the remaining key of spec.
-func admit[T any](check func(*T) error, remaining string, parts []soundPart) func(schema.Object) []schema.Problem {
+func admit[T any](check func(*T) error, remaining string, parts []validPart) func(schema.Object) []schema.Problem {
 	refusal := func(object schema.Object) string {
 		var typed T
 		if decode(object, &typed) != nil {

@@ -55,7 +55,7 @@ func readCEL(s source) (*celschema.Source, []schema.Problem) {
 }
 
 // policyProblems returns the API server's verdict on the ValidatingAdmissionPolicy
-// that Gatekeeper generates, which is the only place where CEL is compiled aloud.
+// that Gatekeeper generates, the only place where an error in CEL is reported.
 func policyProblems(template schema.Object) []schema.Problem {
 	s, ok := sourceFor(template, celEngine)
 	if !ok {
@@ -90,7 +90,7 @@ func incomplete(p schema.Problem) bool {
 	return p.Code == schema.CodeLimitExceeded || p.Code == schema.CodeInternalError
 }
 
-// policy returns the generated policy, with a sound value for all that does not come from the source.
+// policy returns the generated policy, with a valid value for all that does not come from the source.
 func policy(s *celschema.Source) schema.Object {
 	all := []string{"*"}
 	var generated schema.Object

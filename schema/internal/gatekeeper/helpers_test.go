@@ -30,7 +30,7 @@ const (
 	soundRego = "package p\nviolation[{\"msg\": \"no\"}] { input.review.dryRun }\n"
 )
 
-// template returns a sound template with changes: pairs of a path and a value in YAML.
+// template returns a valid template with changes: pairs of a path and a value in YAML.
 func template(t *testing.T, changes ...any) schema.Object {
 	t.Helper()
 	object := parse(t, fmt.Sprintf(

@@ -71,15 +71,15 @@ func syntaxProblems(b block, version ast.RegoVersion, err error) []schema.Proble
 		if strings.HasPrefix(e.Message, unexpectedEnd) {
 			problem.Message = "the Rego ends too early; is a bracket left open?"
 		} else if problem.Within != nil {
-			problem.Message += habit(b.text[problem.Within.Start:])
+			problem.Message += adviceOnSyntax(b.text[problem.Within.Start:])
 		}
 		problems = append(problems, problem)
 	}
 	return problems
 }
 
-// habit returns advice if the text starts with something from another language.
-func habit(text string) string {
+// adviceOnSyntax returns advice if the text starts with something from another language.
+func adviceOnSyntax(text string) string {
 	switch {
 	case strings.HasPrefix(text, "'"):
 		return "; strings take double quotes or backquotes"

@@ -54,7 +54,7 @@ func TestTemplate(t *testing.T) {
 			object := template(t, c.changes...)
 			expect(t, gatekeeper.Kinds(), object, c.want...)
 			if schema.GVKOf(object).Version != "v1" || name == "no code" || name == "star" {
-				return // CreateCRD does not judge these
+				return // CreateCRD does not validate these
 			}
 			refused := schema.HasErrors(kindOf(t, gatekeeper.Kinds(), object).Validate(object, nil))
 			if err := createCRD(t, object); refused != (err != nil) {

@@ -18,13 +18,13 @@ import (
 // limits are the controller's defaults.
 var limits = krograph.Config{MaxCollectionSize: 1000, MaxCollectionDimensionSize: 10}
 
-// buildable reports whether the builder's answer would be the cluster's, and would come soon.
+// buildable reports whether the builder's answer would be the cluster's, and would not take long.
 func (g *graph) buildable() bool {
 	// kro's scanner takes quadratic time over a string with an unclosed expression.
 	const longestUnclosed = 4096
-	slow := slices.ContainsFunc(g.sites(), func(s site) bool { return len(s.text) > longestUnclosed && s.unclosed != none })
-	vague := slices.ContainsFunc(g.resources, func(r *resource) bool { return r.vague })
-	return len(g.simple.faults) == 0 && !vague && !slow
+	slow := slices.ContainsFunc(g.celStrings(), func(s celString) bool { return len(s.text) > longestUnclosed && s.unclosed != none })
+	approximate := slices.ContainsFunc(g.resources, func(r *resource) bool { return r.approximate })
+	return len(g.simple.faults) == 0 && !approximate && !slow
 }
 
 func (g *graph) build() (*schema.CRD, error) {
@@ -67,9 +67,9 @@ func (s served) ResolveSchema(gvk schema.GVK) (*spec.Schema, error) {
 	return nil, resolver.ErrSchemaNotFound
 }
 
-// objection returns what the builder says about a graph that has nothing but
-// the given parts. It is the way to the rules that kro does not export.
-func objection(status schema.Object, resources ...any) string {
+// probeBuilder returns what the builder says about a graph that has nothing but
+// the given parts. That reaches the rules that kro does not export.
+func probeBuilder(status schema.Object, resources ...any) string {
 	names := schema.Object{"apiVersion": "v1", "kind": "Probe", "status": status}
 	if _, err := build(schema.Object{"spec": schema.Object{"schema": names, "resources": resources}}, nil); err != nil {
 		return err.Error()
@@ -79,7 +79,7 @@ func objection(status schema.Object, resources ...any) string {
 
 // nameFault says why a name can be neither an id nor a forEach variable, or is "".
 func nameFault(name string) string {
-	_, reason, refused := strings.Cut(objection(nil, schema.Object{"id": name}), krograph.ErrNamingConvention)
+	_, reason, refused := strings.Cut(probeBuilder(nil, schema.Object{"id": name}), krograph.ErrNamingConvention)
 	switch {
 	case !refused:
 		return ""
@@ -91,7 +91,7 @@ func nameFault(name string) string {
 
 // conditionsFault says what is wrong with the literals in status conditions, or is "".
 func conditionsFault(conditions ...any) string {
-	reason, _ := strings.CutPrefix(objection(schema.Object{"conditions": conditions}), conditionsFailed)
+	reason, _ := strings.CutPrefix(probeBuilder(schema.Object{"conditions": conditions}), conditionsFailed)
 	if !strings.HasPrefix(reason, aboutRuntime) && !strings.HasPrefix(reason, aboutConditionType) {
 		return "" // the probe has no resources, so it may fail for other reasons
 	}

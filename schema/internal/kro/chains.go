@@ -10,9 +10,9 @@ import (
 // A mention is one name in a chain such as schema.spec.ports[0].name.
 type mention struct {
 	fieldchain.Token
-	meaning
+	binding
 	// owner is what the name is a field of. It is nil for a variable.
-	owner *meaning
+	owner *binding
 	// scope is what a variable was looked up in.
 	scope scope
 	// escapes means that an object or a list is used whole.
@@ -21,7 +21,7 @@ type mention struct {
 
 // A chain is the value so far, and the last name that led to it.
 type chain struct {
-	meaning
+	binding
 	last *mention
 }
 
@@ -34,8 +34,8 @@ var loopVariables = map[string]int{
 // maxNesting is the depth of brackets at which CEL's parser gives up too.
 const maxNesting = 250
 
-// A follower reads the chains of an expression, however broken it is.
-type follower struct {
+// A chainReader reads the chains of an expression, however broken it is.
+type chainReader struct {
 	*graph
 	rest     fieldchain.Tokens
 	depth    int
@@ -43,10 +43,10 @@ type follower struct {
 }
 
 // follow returns the names among the tokens. If they are one chain, it also
-// returns its meaning; iterated says that a variable will stand for its items,
+// returns its binding; iterated says that a variable will stand for its items,
 // so that it does not escape.
-func (g *graph) follow(tokens fieldchain.Tokens, variables scope, iterated bool) ([]*mention, meaning) {
-	f := &follower{graph: g, rest: tokens}
+func (g *graph) follow(tokens fieldchain.Tokens, variables scope, iterated bool) ([]*mention, binding) {
+	f := &chainReader{graph: g, rest: tokens}
 	whole := f.operand(variables)
 	if len(f.rest) > 0 || !iterated {
 		whole.escape()
@@ -55,7 +55,7 @@ func (g *graph) follow(tokens fieldchain.Tokens, variables scope, iterated bool)
 		whole = chain{}
 		f.group(variables)
 	}
-	return f.mentions, whole.meaning
+	return f.mentions, whole.binding
 }
 
 func (c chain) escape() {
@@ -64,7 +64,7 @@ func (c chain) escape() {
 	}
 }
 
-func (f *follower) take() fieldchain.Token {
+func (f *chainReader) take() fieldchain.Token {
 	if len(f.rest) == 0 {
 		return fieldchain.Token{}
 	}
@@ -74,7 +74,7 @@ func (f *follower) take() fieldchain.Token {
 }
 
 // skip takes the next token if it is one of the given ones.
-func (f *follower) skip(texts ...string) bool {
+func (f *chainReader) skip(texts ...string) bool {
 	found := len(f.rest) > 0 && slices.Contains(texts, f.rest[0].Text)
 	if found {
 		f.take()
@@ -82,20 +82,20 @@ func (f *follower) skip(texts ...string) bool {
 	return found
 }
 
-func (f *follower) mention(m mention) chain {
+func (f *chainReader) mention(m mention) chain {
 	f.mentions = append(f.mentions, &m)
-	return chain{m.meaning, &m}
+	return chain{m.binding, &m}
 }
 
 // group reads up to and including the bracket that closes the current one.
-func (f *follower) group(variables scope) {
+func (f *chainReader) group(variables scope) {
 	for len(f.rest) > 0 && !f.skip(")", "]", "}") {
 		f.operand(variables).escape()
 	}
 }
 
 // operand reads one token, and the fields, indices and methods that follow it.
-func (f *follower) operand(variables scope) chain {
+func (f *chainReader) operand(variables scope) chain {
 	if f.depth++; f.depth > maxNesting {
 		f.rest = nil
 	}
@@ -112,7 +112,7 @@ func (f *follower) operand(variables scope) chain {
 		}
 		f.group(variables)
 	case t.IsName():
-		c = f.mention(mention{Token: t, meaning: variables[t.Text], scope: variables})
+		c = f.mention(mention{Token: t, binding: variables[t.Text], scope: variables})
 	case t.Text == "(" || t.Text == "[" || t.Text == "{":
 		f.group(variables)
 	case len(t.Text) <= 1: // an operator
@@ -121,7 +121,7 @@ func (f *follower) operand(variables scope) chain {
 	for {
 		if f.skip("[") {
 			f.group(variables)
-			c.meaning = c.element()
+			c.binding = c.element()
 			continue
 		}
 		if !f.rest.Match(0, ".") || !f.rest.At(1).IsName() {
@@ -131,13 +131,13 @@ func (f *follower) operand(variables scope) chain {
 		if name := f.take(); f.skip("(") {
 			c = f.method(c, name.Text, variables)
 		} else {
-			c = f.mention(mention{Token: name, meaning: f.member(c.meaning, name.Text), owner: new(c.meaning)})
+			c = f.mention(mention{Token: name, binding: f.member(c.binding, name.Text), owner: new(c.binding)})
 		}
 	}
 }
 
 // method reads the arguments of a method of c, and returns its value.
-func (f *follower) method(c chain, name string, variables scope) chain {
+func (f *chainReader) method(c chain, name string, variables scope) chain {
 	switch {
 	case loopVariables[name] > 0:
 		names := f.declarations(loopVariables[name])
@@ -160,7 +160,7 @@ func (f *follower) method(c chain, name string, variables scope) chain {
 }
 
 // declarations reads the variables at the start of a macro's arguments.
-func (f *follower) declarations(limit int) []string {
+func (f *chainReader) declarations(limit int) []string {
 	var names []string
 	for len(names) < limit && f.rest.At(0).IsName() && f.rest.Match(1, ",") {
 		names = append(names, f.take().Text)
@@ -172,7 +172,7 @@ func (f *follower) declarations(limit int) []string {
 func shadowed(variables scope, names []string) scope {
 	inner := maps.Clone(variables)
 	for _, name := range names {
-		inner[name] = meaning{}
+		inner[name] = binding{}
 	}
 	return inner
 }

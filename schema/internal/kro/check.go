@@ -19,25 +19,25 @@ type checker struct {
 	*graph
 	problems []schema.Problem
 
-	env       *cel.Env
-	types     *krocel.DeclTypeProvider
-	inspector *kroast.Inspector
-	lookup    *kroschema.Cache
-	needs     needs
+	env          *cel.Env
+	types        *krocel.DeclTypeProvider
+	inspector    *kroast.Inspector
+	lookup       *kroschema.Cache
+	dependencies dependencies
 
-	// vague has the variables whose dyn may stand for a type that kro would accept.
-	vague map[string]bool
-	// misnamed has the names that are declared, but wrongly. Their uses are not judged.
+	// approximate has the variables whose dyn may stand for a type that kro would accept.
+	approximate map[string]bool
+	// misnamed has the names that are declared, but wrongly. Their uses are not validated.
 	misnamed []string
-	// namesInDoubt means that a declaration has a fault, so an unknown name may be the one meant there.
-	namesInDoubt bool
+	// namesUncertain means that a declaration has a fault, so an unknown name may be the one meant there.
+	namesUncertain bool
 }
 
 // check returns the schema of the status, and the faults of the resources and
-// the status. refusals are those that the API server has already found.
-func (g *graph) check(refusals []schema.Problem) (extv1.JSONSchemaProps, []schema.Problem) {
-	c := &checker{graph: g, lookup: kroschema.NewCache(), needs: needs{}, vague: map[string]bool{}}
-	c.namesInDoubt = slices.ContainsFunc(refusals, func(p schema.Problem) bool {
+// the status. serverErrors are those that the API server has already found.
+func (g *graph) check(serverErrors []schema.Problem) (extv1.JSONSchemaProps, []schema.Problem) {
+	c := &checker{graph: g, lookup: kroschema.NewCache(), dependencies: dependencies{}, approximate: map[string]bool{}}
+	c.namesUncertain = slices.ContainsFunc(serverErrors, func(p schema.Problem) bool {
 		entry := resourcesPath.Child(schema.Any)
 		return p.Path.HasPrefix(entry.Child("id")...) || p.Path.HasPrefix(entry.Child("forEach")...) ||
 			p.Suggestion == "forEach" || p.Suggestion == "resources"
@@ -63,12 +63,12 @@ func (c *checker) declare() (err error) {
 		if slices.Contains(c.misnamed, id) {
 			continue
 		}
-		variables[id], c.vague[id] = r.openAPI, r.vague
+		variables[id], c.approximate[id] = r.openAPI, r.approximate
 		if r.collection {
 			variables[id] = c.lookup.WrapAsList(r.openAPI)
 		}
 	}
-	variables[schemaVariable], c.vague[schemaVariable] = c.instanceSchema()
+	variables[schemaVariable], c.approximate[schemaVariable] = c.instanceSchema()
 	if c.env, c.types, err = krocel.TypedEnvironmentWithProvider(variables); err == nil {
 		c.inspector = kroast.NewInspectorWithEnv(c.env, nil)
 	}
@@ -86,7 +86,7 @@ func (c *checker) checkResource(r *resource) {
 	env = c.env
 	if len(r.iterators) > 0 && schema.Get[any](c.template, r.at.Child("readyWhen")...) != nil {
 		if each, err := krocel.TypedEnvironment(map[string]*spec.Schema{eachVariable: r.openAPI}); err == nil {
-			env, c.vague[eachVariable] = each, r.vague
+			env, c.approximate[eachVariable] = each, r.approximate
 		}
 	}
 	c.checkConditions(r.at.Child("readyWhen"), env)
@@ -96,18 +96,18 @@ func (c *checker) checkResource(r *resource) {
 func (c *checker) checkForEach(r *resource) *cel.Env {
 	var variables []cel.EnvOption
 	for _, it := range r.iterators {
-		item, vague := cel.DynType, true
+		item, approximate := cel.DynType, true
 		if s, ok := c.standaloneAt(it.at); ok {
 			if result := c.compile(s, c.env); result.typ != nil {
 				if element, err := krocel.ListElementType(result.typ); err == nil {
-					item, vague = element, result.vague
+					item, approximate = element, result.approximate
 				} else if !result.unknown() {
 					c.report(s.fault(s.extent(), "forEach needs a list, but this is %s", describeType(result.typ)))
 				}
 			}
 		}
 		if !slices.Contains(c.misnamed, it.name) {
-			c.vague[it.name] = vague
+			c.approximate[it.name] = approximate
 			variables = append(variables, cel.Variable(it.name, item))
 		}
 	}
@@ -132,9 +132,9 @@ func (c *checker) checkConditions(list schema.Path, env *cel.Env) {
 	}
 }
 
-// standaloneAt returns the site at a path, or reports that it is not one whole expression.
-func (c *checker) standaloneAt(at schema.Path) (site, bool) {
-	s, _ := c.siteAt(at)
+// standaloneAt returns the string at a path, or reports that it is not one whole expression.
+func (c *checker) standaloneAt(at schema.Path) (celString, bool) {
+	s, _ := c.celStringAt(at)
 	if s.nested == none && !s.standalone() {
 		c.report(schema.Errorf(schema.CodeInvalidExpression, at, "each entry of %s must be one ${…} expression, with no text around it", s.role))
 		return s, false
@@ -145,7 +145,7 @@ func (c *checker) standaloneAt(at schema.Path) (site, bool) {
 func (c *checker) checkTemplateExpressions(r *resource, env *cel.Env) {
 	var identifying []string
 	identityKnown := schema.Get[schema.Object](r.manifest, "metadata") != nil
-	for _, s := range c.sitesBelow(r.body) {
+	for _, s := range c.celStringsBelow(r.body) {
 		field := s.at[len(r.body):]
 		if len(s.bodies) == 0 && s.nested == none {
 			continue

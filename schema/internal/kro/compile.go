@@ -10,25 +10,25 @@ import (
 	"github.com/crd-ls/crd-ls/schema"
 )
 
-// A result is what compiling a site tells.
+// A result is what compiling a string tells.
 type result struct {
-	// typ is nil if the site has a fault.
+	// typ is nil if the string has a fault.
 	typ       *cel.Type
 	variables []string
-	// vague means that a variable's type is partly a stand-in.
-	vague bool
+	// approximate means that a variable's type is partly a stand-in.
+	approximate bool
 }
 
 // unknown reports whether nothing can be said against the type.
-func (r result) unknown() bool { return r.typ == nil || r.vague && holdsDyn(r.typ) }
+func (r result) unknown() bool { return r.typ == nil || r.approximate && holdsDyn(r.typ) }
 
 func holdsDyn(t *cel.Type) bool {
 	return t.Kind() == cel.DynKind || slices.ContainsFunc(t.Parameters(), holdsDyn)
 }
 
-// compile type-checks a site as kro does, in one piece. Only if that fails does
+// compile type-checks a string as kro does, in one piece. Only if that fails does
 // it ask about each expression, to place the faults.
-func (c *checker) compile(s site, env *cel.Env) result {
+func (c *checker) compile(s celString, env *cel.Env) result {
 	if s.nested != none {
 		c.report(s.fault(schema.Range{Start: s.nested, End: s.nested + len(opening)}, "an expression cannot hold another ${…}; write the inner one without it"))
 		return result{}
@@ -58,10 +58,10 @@ func (c *checker) compile(s site, env *cel.Env) result {
 	return whole
 }
 
-// try compiles source, which stands for a range of the site. The faults' places
+// try compiles source, which stands for a range of the string. The faults' places
 // are right if source is that range's text.
-func (c *checker) try(s site, source string, body schema.Range, env *cel.Env) (result, []schema.Problem) {
-	e := expression{checker: c, site: s, body: body, placed: source == s.slice(body)}
+func (c *checker) try(s celString, source string, body schema.Range, env *cel.Env) (result, []schema.Problem) {
+	e := expression{checker: c, celString: s, body: body, placed: source == s.slice(body)}
 	parsed, issues := env.Parse(source)
 	if issues.Err() != nil {
 		return result{}, []schema.Problem{e.syntaxFault(issues.Errors()[0])}
@@ -74,7 +74,7 @@ func (c *checker) try(s site, source string, body schema.Range, env *cel.Env) (r
 	for _, variable := range uses.UnknownResources { // the inspector was told of no variable
 		if !slices.Contains(r.variables, variable.ID) {
 			r.variables = append(r.variables, variable.ID)
-			r.vague = r.vague || c.vague[variable.ID]
+			r.approximate = r.approximate || c.approximate[variable.ID]
 		}
 	}
 	if faults, inScope := e.scopeFaults(r.variables); !inScope {
@@ -97,9 +97,9 @@ func (c *checker) try(s site, source string, body schema.Range, env *cel.Env) (r
 	return r, nil
 }
 
-// usesMisnamed reports whether a site uses a name whose declaration is already
+// usesMisnamed reports whether a string uses a name whose declaration is already
 // reported. Such a name need not be one word to CEL, so this goes by the text.
-func (c *checker) usesMisnamed(s site) bool {
+func (c *checker) usesMisnamed(s celString) bool {
 	return slices.ContainsFunc(c.misnamed, func(name string) bool {
 		if name == "" || !strings.Contains(s.text, name) {
 			return false
@@ -110,7 +110,7 @@ func (c *checker) usesMisnamed(s site) bool {
 }
 
 // checkCycles records what a resource waits for, and reports the use that closes a circle.
-func (c *checker) checkCycles(s site, variables []string) {
+func (c *checker) checkCycles(s celString, variables []string) {
 	if s.resource == nil || s.role == inReadyWhen {
 		return
 	}
@@ -118,17 +118,17 @@ func (c *checker) checkCycles(s site, variables []string) {
 		if c.byID[id] == nil || id == s.resource.id {
 			continue
 		}
-		cycle := c.needs.add(s.resource.id, id)
-		if p := invalid(s.at, "these resources wait for each other: %s", cycle); cycle != "" && !c.said(p.Message) {
+		cycle := c.dependencies.add(s.resource.id, id)
+		if p := invalid(s.at, "these resources wait for each other: %s", cycle); cycle != "" && !c.reported(p.Message) {
 			within := s.extent()
 			if i := slices.IndexFunc(s.bodies, func(body schema.Range) bool { return strings.Contains(s.slice(body), id) }); i >= 0 {
-				within = expression{checker: c, site: s, body: s.bodies[i], placed: true}.word(id)
+				within = expression{checker: c, celString: s, body: s.bodies[i], placed: true}.word(id)
 			}
 			c.report(p.In(within.Start, within.End))
 		}
 	}
 }
 
-func (c *checker) said(message string) bool {
+func (c *checker) reported(message string) bool {
 	return slices.ContainsFunc(c.problems, func(p schema.Problem) bool { return p.Message == message })
 }

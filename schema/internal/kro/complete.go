@@ -19,13 +19,13 @@ func (s *system) complete(template schema.Object, at schema.Path, offset int, ki
 		return nil
 	}
 	g := s.read(template, kinds)
-	site, ok := g.siteAt(at)
+	celString, ok := g.celStringAt(at)
 	if !ok {
 		return nil
 	}
 	typed := schema.Range{Start: open + len(opening), End: offset}
-	return g.completeChain(text, typed, g.scopeOf(site.resource), func(name string) bool {
-		return g.declares(site, name) && site.forbids(name) != ""
+	return g.completeChain(text, typed, g.scopeOf(celString.resource), func(name string) bool {
+		return g.declares(celString, name) && celString.forbids(name) != ""
 	})
 }
 
@@ -54,7 +54,7 @@ func (g *graph) completeChain(text string, typed schema.Range, variables scope, 
 	return offers
 }
 
-func offerOf(name string, m meaning, replaces schema.Range) schema.Offer {
+func offerOf(name string, m binding, replaces schema.Range) schema.Offer {
 	offer := schema.Offer{Text: name, Replaces: replaces, Detail: m.field.TypeName()}
 	if m.field != nil {
 		offer.Doc = m.field.Description
@@ -158,11 +158,11 @@ func defaultsFor(text string, markers []marker) []string {
 }
 
 // selfAt returns the value that the markers in a SimpleSchema string apply to.
-func (g *graph) selfAt(at schema.Path, text string) meaning {
+func (g *graph) selfAt(at schema.Path, text string) binding {
 	typeText, _, _ := strings.Cut(text, "|")
 	// The template as a whole may not use the string's type, or not get as far.
 	probe := readSimpleSchema(schema.Object{"spec": schema.Object{"schema": schema.Object{
 		"spec": schema.Object{"probe": typeText}, "types": g.simple.types,
 	}}})
-	return meaning{kind: g.gvk, path: at, field: schema.FieldOf(probe.openAPI).Child("probe")}
+	return binding{kind: g.gvk, path: at, field: schema.FieldOf(probe.openAPI).Child("probe")}
 }

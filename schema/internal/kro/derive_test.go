@@ -89,7 +89,7 @@ func TestCheckerAgreesWithBuilder(t *testing.T) {
 		at.Set(mutant, value)
 		kro.references(mutant, c)
 		g := kro.read(mutant, c)
-		g.publish()
+		g.loadSchemas()
 		status, faults := g.check(nil)
 		if schema.HasErrors(g.stored.Validate(mutant, c)) || !g.buildable() {
 			continue

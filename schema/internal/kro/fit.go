@@ -63,12 +63,12 @@ func (c *checker) fits(got, want *cel.Type) bool {
 }
 
 // checkFit reports an expression whose type does not fit its field.
-func (c *checker) checkFit(s site, got, want *cel.Type) {
+func (c *checker) checkFit(s celString, got, want *cel.Type) {
 	if c.fits(got, want) {
 		return
 	}
 	subject := schema.Subject(s.at)
-	if detail := c.misfitField(got, want); detail != "" {
+	if detail := c.mismatchedField(got, want); detail != "" {
 		c.report(s.fault(s.extent(), "this does not fit %s: %s", subject, detail))
 		return
 	}
@@ -84,11 +84,11 @@ var conversions = map[cel.Kind]string{
 	cel.BytesKind: "bytes", cel.TimestampKind: "timestamp", cel.DurationKind: "duration",
 }
 
-// misfitField names the first field that keeps two object types apart. kro's
+// mismatchedField names the first field that keeps two object types apart. kro's
 // own message names any one of them.
-func (c *checker) misfitField(got, want *cel.Type) string {
+func (c *checker) mismatchedField(got, want *cel.Type) string {
 	if g, w := got.Parameters(), want.Parameters(); len(g) > 0 && got.Kind() == want.Kind() {
-		return c.misfitField(g[len(g)-1], w[len(w)-1])
+		return c.mismatchedField(g[len(g)-1], w[len(w)-1])
 	}
 	from, fromObject := c.types.FindDeclType(got.String())
 	to, toObject := c.types.FindDeclType(want.String())
@@ -100,7 +100,7 @@ func (c *checker) misfitField(got, want *cel.Type) string {
 			return fmt.Sprintf("its field %q does not exist there", name)
 		}
 		if got, want := from.Fields[name].Type.CelType(), to.Fields[name].Type.CelType(); !c.fits(got, want) {
-			if detail := c.misfitField(got, want); detail != "" {
+			if detail := c.mismatchedField(got, want); detail != "" {
 				return detail
 			}
 			return fmt.Sprintf("its field %q is %s, not %s", name, describeType(got), describeType(want))

@@ -45,9 +45,9 @@ type resource struct {
 	// kind is nil if it is not known; kindProblems then say why.
 	kind         *schema.Kind
 	kindProblems []schema.Problem
-	// openAPI is the schema that kro would see; vague means that parts of it are stand-ins.
-	openAPI *spec.Schema
-	vague   bool
+	// openAPI is the schema that kro would see; approximate means that parts of it are stand-ins.
+	openAPI     *spec.Schema
+	approximate bool
 }
 
 // An iterator is one variable of a forEach.

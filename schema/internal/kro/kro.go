@@ -2,7 +2,7 @@
 //
 // kro's builder gives the verdict. It stops at its first fault and often names
 // no place, so a graph that it refuses is gone through again, part by part,
-// with kro's own parser and CEL environment. That second pass also judges the
+// with kro's own parser and CEL environment. That second pass also validates the
 // graphs that the builder cannot: those with a kind that nothing defines.
 //
 // Invariants:
@@ -43,7 +43,7 @@ var (
 type system struct {
 	load  sync.Once
 	kinds []*schema.Kind
-	// stored is the template kind as the API server alone judges it.
+	// stored is the template kind as the API server alone validates it.
 	stored *schema.Kind
 	// builtinSchemas caches a *spec.Schema for each built-in *schema.Kind. Each
 	// cluster has its own kinds, which a global cache would keep alive.
@@ -92,7 +92,7 @@ func (*system) Outline(template schema.Object) schema.Outline {
 }
 
 func (s *system) Derive(template schema.Object, kinds schema.Resolver) ([]*schema.Definition, error) {
-	definition, problems := s.read(template, kinds).judge()
+	definition, problems := s.read(template, kinds).analyze()
 	var definitions []*schema.Definition
 	if definition != nil {
 		definitions = append(definitions, definition)
@@ -108,7 +108,7 @@ func (s *system) Derive(template schema.Object, kinds schema.Resolver) ([]*schem
 
 func (s *system) validate(template schema.Object, kinds schema.Resolver) []schema.Problem {
 	g := s.read(template, kinds)
-	definition, problems := g.judge()
+	definition, problems := g.analyze()
 	if definition != nil {
 		problems = append(problems, cascade.DropBelow(g.serverFaults(definition), problems)...)
 	}

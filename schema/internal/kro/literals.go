@@ -31,8 +31,8 @@ func (c *checker) selectorShapeFaults(r *resource) []schema.Problem {
 // shapeFaults asks kro's parser about one value at a time.
 func (c *checker) shapeFaults(value any, s *spec.Schema, at schema.Path, unknown func(schema.Path) schema.Problem) []schema.Problem {
 	holder := new(spec.Schema).Typed("object", "").SetProperty("value", *s)
-	if _, err := parser.New(kroschema.NewCache()).ParseResource(schema.Object{"value": hollow(value)}, holder); err != nil {
-		return []schema.Problem{misfit(value, s, at)}
+	if _, err := parser.New(kroschema.NewCache()).ParseResource(schema.Object{"value": emptied(value)}, holder); err != nil {
+		return []schema.Problem{typeProblem(value, s, at)}
 	}
 	if open, _ := s.Extensions.GetBool(krocel.XKubernetesPreserveUnknownFields); open {
 		return nil
@@ -62,8 +62,8 @@ func (c *checker) fieldSchema(s *spec.Schema, key string) *spec.Schema {
 	return c.lookup.LookupAdditionalProperties(s)
 }
 
-// hollow returns a value of the same sort, with nothing in it that could be wrong.
-func hollow(value any) any {
+// emptied returns a value of the same sort, with nothing in it that could be wrong.
+func emptied(value any) any {
 	switch value := value.(type) {
 	case schema.Object:
 		return schema.Object{}
@@ -78,7 +78,7 @@ func hollow(value any) any {
 	return value
 }
 
-func misfit(value any, s *spec.Schema, at schema.Path) schema.Problem {
+func typeProblem(value any, s *spec.Schema, at schema.Path) schema.Problem {
 	types := slices.Clone(s.Type)
 	for _, choice := range slices.Concat(s.OneOf, s.AnyOf) {
 		types = append(types, choice.Type...)

@@ -61,8 +61,8 @@ func appendMarker(markers []marker, text string, start, end int) []marker {
 	return append(markers, m)
 }
 
-// mendMarkers reports the markers that kro refuses, and leaves their fields a bare type.
-func (s *simpleSchema) mendMarkers() {
+// repairMarkers reports the markers that kro refuses, and leaves their fields a bare type.
+func (s *simpleSchema) repairMarkers() {
 	used := map[string]bool{"": true}
 	s.markUsed(s.spec, used)
 	for _, l := range s.leaves() {

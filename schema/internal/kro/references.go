@@ -10,12 +10,12 @@ import (
 func (s *system) references(template schema.Object, kinds schema.Resolver) []schema.Reference {
 	g := s.read(template, kinds)
 	var references []schema.Reference
-	for _, s := range g.sites() {
+	for _, s := range g.celStrings() {
 		for _, body := range s.bodies {
 			references = append(references, referencesOf(s.at, g.mentionsIn(s, body))...)
 		}
 	}
-	g.eachField(g.member(g.instanceMeaning(), "spec"), func(m meaning) {
+	g.eachField(g.member(g.instanceBinding(), "spec"), func(m binding) {
 		references = append(references, g.markerReferences(m)...)
 	})
 	references = append(references, g.typeReferences()...)
@@ -36,7 +36,7 @@ func referencesOf(at schema.Path, mentions []*mention) []schema.Reference {
 
 // eachField visits a field of the spec and all below it. A field of a custom
 // type is visited once for each use of the type.
-func (g *graph) eachField(m meaning, visit func(meaning)) {
+func (g *graph) eachField(m binding, visit func(binding)) {
 	if m.declared == nil {
 		return
 	}
@@ -47,13 +47,13 @@ func (g *graph) eachField(m meaning, visit func(meaning)) {
 		}
 	}
 	for _, name := range m.field.Names() {
-		child := meaning{kind: m.kind, path: m.path.Child(name), field: m.field.Child(name), declared: g.simple.member(m.declared, name)}
+		child := binding{kind: m.kind, path: m.path.Child(name), field: m.field.Child(name), declared: g.simple.member(m.declared, name)}
 		g.eachField(child, visit)
 	}
 }
 
 // eachMarked visits the strings whose markers apply to a field or to its items.
-func (g *graph) eachMarked(m meaning, visit func(at schema.Path, text string, self meaning)) {
+func (g *graph) eachMarked(m binding, visit func(at schema.Path, text string, self binding)) {
 	for _, at := range g.simple.aliases(m.declared) {
 		text := schema.Get[string](g.template, at...)
 		visit(at, text, m)
@@ -65,9 +65,9 @@ func (g *graph) eachMarked(m meaning, visit func(at schema.Path, text string, se
 }
 
 // markerReferences returns the fields that the markers of a field name.
-func (g *graph) markerReferences(field meaning) []schema.Reference {
+func (g *graph) markerReferences(field binding) []schema.Reference {
 	var references []schema.Reference
-	g.eachMarked(field, func(at schema.Path, text string, self meaning) {
+	g.eachMarked(field, func(at schema.Path, text string, self binding) {
 		for _, m := range markersOf(text) {
 			if m.value == nil {
 				continue
@@ -78,7 +78,7 @@ func (g *graph) markerReferences(field meaning) []schema.Reference {
 				mentions, _ := g.follow(fieldchain.CEL.TokenizeRange(unescaped(text), value.Range), ruleScope(self), false)
 				references = append(references, referencesOf(at, withoutSelf(mentions))...)
 			case "listMapKey":
-				references = append(references, referencesOf(at, []*mention{{Token: value, meaning: g.member(self.element(), value.Text)}})...)
+				references = append(references, referencesOf(at, []*mention{{Token: value, binding: g.member(self.element(), value.Text)}})...)
 			case "default":
 				if strings.Contains(value.Text, ":") && !self.field.Is("string") {
 					references = append(references, wholeUse(at, value.Range, self))
@@ -90,11 +90,11 @@ func (g *graph) markerReferences(field meaning) []schema.Reference {
 }
 
 // wholeUse says that the fields below a value are used in a way that cannot be rewritten.
-func wholeUse(at schema.Path, within schema.Range, m meaning) schema.Reference {
+func wholeUse(at schema.Path, within schema.Range, m binding) schema.Reference {
 	return schema.Reference{Path: at, Within: within, Kind: m.kind, Field: m.path.Child("*"), Escapes: true}
 }
 
-func ruleScope(self meaning) scope {
+func ruleScope(self binding) scope {
 	self.target = nil
 	return scope{"self": self, "oldSelf": self}
 }
@@ -131,9 +131,9 @@ func (g *graph) columnReferences() []schema.Reference {
 	for i := range schema.Get[[]any](g.template, columns...) {
 		at := columns.Child(i, "jsonPath")
 		text := schema.Get[string](g.template, at...)
-		// To the follower, ".spec.size" is a chain that lacks its variable.
+		// To the chainReader, ".spec.size" is a chain that lacks its variable.
 		tokens := append(fieldchain.Tokens{{Text: "_"}}, fieldchain.CEL.Tokenize(text)...)
-		mentions, _ := g.follow(tokens, scope{"_": g.instanceMeaning()}, !strings.Contains(text, "@"))
+		mentions, _ := g.follow(tokens, scope{"_": g.instanceBinding()}, !strings.Contains(text, "@"))
 		references = append(references, referencesOf(at, mentions[1:])...)
 	}
 	return references

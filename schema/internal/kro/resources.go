@@ -25,7 +25,7 @@ var (
 func (c *checker) checkNames() {
 	refuse := func(name string, p schema.Problem) {
 		c.report(p)
-		c.misnamed, c.namesInDoubt = append(c.misnamed, name), true
+		c.misnamed, c.namesUncertain = append(c.misnamed, name), true
 	}
 	for _, r := range c.resources {
 		at := r.at.Child("id")
@@ -114,7 +114,7 @@ func reservedKeys(metadata schema.Object) []schema.Problem {
 }
 
 func (c *checker) selectorFaults(r *resource) []schema.Problem {
-	if problems := c.selectorShapeFaults(r); len(problems) > 0 || len(c.sitesBelow(r.body.Child(selectorPath...))) > 0 {
+	if problems := c.selectorShapeFaults(r); len(problems) > 0 || len(c.celStringsBelow(r.body.Child(selectorPath...))) > 0 {
 		return problems
 	}
 	var selector metav1.LabelSelector

@@ -27,7 +27,7 @@ type scanned struct {
 func scan(text string) scanned {
 	s := scanned{text: text, nested: none, unclosed: none}
 	// Each unclosed ${ costs a pass over the rest of the text.
-	for from, patience := 0, 100; patience > 0; {
+	for from, triesLeft := 0, 100; triesLeft > 0; {
 		found := strings.Index(text[from:], opening)
 		if found < 0 {
 			break
@@ -39,7 +39,7 @@ func scan(text string) scanned {
 				s.unclosed = from + found
 			}
 			from = start
-			patience--
+			triesLeft--
 		case text[end] == '}':
 			s.bodies = append(s.bodies, schema.Range{Start: start, End: end})
 			from = end

@@ -61,13 +61,13 @@ func readSimpleSchema(template schema.Object) *simpleSchema {
 	if len(s.types) > maxTypes {
 		return s.giveUp("it has over %d custom types", maxTypes)
 	}
-	s.mendTypes()
+	s.repairTypes()
 	if sizes := map[string]int{}; s.size(s.spec, sizes)+s.size(s.types, sizes) > maxFields {
 		return s.giveUp("with its types written out it has over %d fields", maxFields)
 	}
 	openAPI, err := convert(s.spec, s.types)
 	if err != nil {
-		s.mendMarkers()
+		s.repairMarkers()
 		openAPI, err = convert(s.spec, s.types)
 	}
 	if err == nil {
@@ -150,18 +150,18 @@ func typeRange(text, name string) schema.Range {
 	return schema.Range{Start: start, End: start + len(name)}
 }
 
-// mendTypes reports and replaces the types that are malformed, unknown or endless.
-func (s *simpleSchema) mendTypes() {
-	holds := needs{}
+// repairTypes reports and replaces the types that are malformed, unknown or endless.
+func (s *simpleSchema) repairTypes() {
+	contains := dependencies{}
 	for _, l := range s.leaves() {
-		if fault := s.typeFault(l, holds); fault != nil {
+		if fault := s.typeFault(l, contains); fault != nil {
 			s.faults = append(s.faults, *fault)
 			s.replace(l, unknownType)
 		}
 	}
 }
 
-func (s *simpleSchema) typeFault(l leaf, holds needs) *schema.Problem {
+func (s *simpleSchema) typeFault(l leaf, contains dependencies) *schema.Problem {
 	fault := func(format string, args ...any) schema.Problem {
 		return schema.Errorf(schema.CodeInvalidSchema, l.at, format, args...)
 	}
@@ -186,7 +186,7 @@ func (s *simpleSchema) typeFault(l leaf, holds needs) *schema.Problem {
 		return new(s.withTypeAdvice(fault("unknown type %s", schema.Quote(name)), name).In(within.Start, within.End))
 	}
 	if owner := l.owner(); owner != "" {
-		if cycle := holds.add(owner, name); cycle != "" {
+		if cycle := contains.add(owner, name); cycle != "" {
 			return new(fault("a type cannot contain itself: %s", cycle).In(within.Start, within.End))
 		}
 	}

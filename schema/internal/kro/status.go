@@ -16,7 +16,7 @@ import (
 // statusHasList reports whether the status has a list of several items. If they
 // differ in type, the builder picks one at random.
 func (g *graph) statusHasList() bool {
-	return slices.ContainsFunc(g.sitesBelow(statusPath), func(s site) bool {
+	return slices.ContainsFunc(g.celStringsBelow(statusPath), func(s celString) bool {
 		return s.role == inStatus && slices.Contains(s.at, any(1))
 	})
 }
@@ -85,7 +85,7 @@ func merged(first, second *extv1.JSONSchemaProps) *extv1.JSONSchemaProps {
 
 // statusType returns the type of one status field, or nil if it is not known.
 func (c *checker) statusType(at schema.Path) *cel.Type {
-	s, _ := c.siteAt(at)
+	s, _ := c.celStringAt(at)
 	if len(s.bodies) == 0 && s.nested == none {
 		c.report(invalid(at, "status field %s needs a ${…} expression; kro infers its type from that", schema.Subject(at)))
 		return nil
@@ -106,7 +106,7 @@ func (c *checker) checkStatusConditions(at schema.Path, value any) {
 		c.report(invalid(at, "status.conditions must be a list of ${runtime.newCondition(…)}; to copy a resource's conditions, give the field another name"))
 		return
 	}
-	var sound []any
+	var valid []any
 	for i, entry := range entries {
 		s, ok := c.standaloneAt(at.Child(i))
 		if !ok {
@@ -123,11 +123,11 @@ func (c *checker) checkStatusConditions(at schema.Path, value any) {
 		if !result.unknown() && !isCondition(result.typ) {
 			c.report(s.fault(s.extent(), "a status condition must be runtime.newCondition(…) or a list of them, but this is %s", describeType(result.typ)))
 		}
-		sound = append(sound, entry)
+		valid = append(valid, entry)
 	}
-	if reason := conditionsFault(sound...); reason != "" {
-		// Each is sound alone, so one repeats a type: the last of the shortest list that kro refuses.
-		repeat := sound[sort.Search(len(sound), func(i int) bool { return conditionsFault(sound[:i+1]...) != "" })]
+	if reason := conditionsFault(valid...); reason != "" {
+		// Each is valid alone, so one repeats a type: the last of the shortest list that kro refuses.
+		repeat := valid[sort.Search(len(valid), func(i int) bool { return conditionsFault(valid[:i+1]...) != "" })]
 		for i, entry := range slices.Backward(entries) {
 			if text, isText := entry.(string); isText && text == repeat {
 				c.report(schema.Errorf(schema.CodeDuplicateValue, at.Child(i), "%s", reason))

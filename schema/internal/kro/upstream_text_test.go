@@ -12,9 +12,9 @@ import (
 func TestUpstreamText(t *testing.T) {
 	condition := "${runtime.newCondition({type: 'A', status: 'True', reason: 'B', message: ''})}"
 	messages := []string{
-		objection(nil, schema.Object{"id": "schema"}),
-		objection(schema.Object{"conditions": []any{condition, condition}}),
-		objection(schema.Object{"conditions": []any{strings.Replace(condition, "True", "Maybe", 1)}}),
+		probeBuilder(nil, schema.Object{"id": "schema"}),
+		probeBuilder(schema.Object{"conditions": []any{condition, condition}}),
+		probeBuilder(schema.Object{"conditions": []any{strings.Replace(condition, "True", "Maybe", 1)}}),
 	}
 	for _, field := range []string{"string | required=a", "string | minLength=a", "float | minimum=a", "[]string | listMapKey=a"} {
 		if _, err := convert(schema.Object{"probe": field}, nil); err != nil {

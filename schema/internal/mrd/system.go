@@ -27,9 +27,9 @@ var mrdKind = schema.GroupKind{Group: "apiextensions.crossplane.io", Kind: "Mana
 
 type system struct {
 	kinds []*schema.Kind
-	// served is the MRD kind as the API server alone judges it.
+	// served is the MRD kind as the API server alone validates it.
 	served schema.Kind
-	// crds judges and defines the CRDs that the controller would apply.
+	// crds validates and defines the CRDs that the controller would apply.
 	crds schema.System
 }
 

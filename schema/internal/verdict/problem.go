@@ -18,7 +18,7 @@ func Problems(object schema.Object, errs field.ErrorList) []schema.Problem {
 	for _, err := range errs {
 		at := Path(object, err.Field)
 		// Entries with the same bad value give equal errors: each stands for all.
-		places := culprits(object, at, err)
+		places := blamedEntries(object, at, err)
 		for _, place := range places {
 			problems = append(problems, describe(object, place, err))
 		}
@@ -29,7 +29,7 @@ func Problems(object schema.Object, errs field.ErrorList) []schema.Problem {
 // Problem words an error of the value at a path. When the error names one
 // entry of a map or list there, such as a label, that entry is blamed.
 func Problem(object schema.Object, at schema.Path, err *field.Error) schema.Problem {
-	return describe(object, culprits(object, at, err)[0], err)
+	return describe(object, blamedEntries(object, at, err)[0], err)
 }
 
 func describe(object schema.Object, p place, err *field.Error) schema.Problem {

@@ -20,7 +20,7 @@ func Warning(object schema.Object, text string) schema.Problem {
 	}
 	if prefix, err := strconv.QuotedPrefix(rest); err == nil {
 		value, _ := strconv.Unquote(prefix) // QuotedPrefix has checked it
-		at = culprits(object, at, field.Invalid(nil, value, ""))[0].path
+		at = blamedEntries(object, at, field.Invalid(nil, value, ""))[0].path
 	}
 	if labelled {
 		text = schema.Subject(at) + ": " + rest

@@ -17,21 +17,21 @@ func baseGVK(composition schema.Object, resource schema.Path) schema.GVK {
 }
 
 // baseProblems checks only names and types: a base is partial until it is patched.
-func baseProblems(composition schema.Object, resource schema.Path, sites []site, kinds schema.Resolver) []schema.Problem {
+func baseProblems(composition schema.Object, resource schema.Path, uses []pathUse, kinds schema.Resolver) []schema.Problem {
 	at := resource.Child("base")
 	kind, problems := resolve(baseGVK(composition, resource), kinds)
 	if kind != nil {
 		problems = slices.DeleteFunc(schema.CheckShape(kind.Fields(), schema.Get[schema.Object](composition, at...)),
 			func(p schema.Problem) bool {
-				return p.Code == schema.CodeWrongType && overwritten(sites, resource, p.Path)
+				return p.Code == schema.CodeWrongType && overwritten(uses, resource, p.Path)
 			})
 	}
 	return schema.Below(at, problems)
 }
 
 // overwritten reports whether a patch replaces a value, which then only holds its place.
-func overwritten(sites []site, resource, value schema.Path) bool {
-	return slices.ContainsFunc(sites, func(s site) bool {
+func overwritten(uses []pathUse, resource, value schema.Path) bool {
+	return slices.ContainsFunc(uses, func(s pathUse) bool {
 		if !s.writes || !slices.ContainsFunc(s.resources, resource.Equal) {
 			return false
 		}

@@ -11,7 +11,7 @@ func complete(composition schema.Object, at schema.Path, offset int, kinds schem
 	if at.Parent().Equal(typeRef) {
 		return completeTypeRef(composition, at, kinds)
 	}
-	for _, s := range sitesOf(composition) {
+	for _, s := range pathUses(composition) {
 		if s.at.Equal(at) && !s.implied {
 			subjects, _ := s.subjects(composition, kinds)
 			return completePath(s.text, offset, subjects)

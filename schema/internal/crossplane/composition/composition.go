@@ -23,16 +23,16 @@ func Parts() *schema.Parts {
 // Warnings reports what a cluster stores without a word and fails on later.
 func Warnings(composition schema.Object, kinds schema.Resolver) []schema.Problem {
 	problems := typeRefProblems(composition, kinds)
-	sites := sitesOf(composition)
+	uses := pathUses(composition)
 	for _, recipe := range recipes(composition) {
 		if !recipe.Equal(nativeRecipe) {
 			problems = append(problems, inputProblems(composition, recipe)...)
 		}
 		for resource := range items(composition, recipe, "resources") {
-			problems = append(problems, baseProblems(composition, resource, sites, kinds)...)
+			problems = append(problems, baseProblems(composition, resource, uses, kinds)...)
 		}
 	}
-	problems = append(problems, pathProblems(composition, sites, kinds)...)
+	problems = append(problems, pathProblems(composition, uses, kinds)...)
 	return schema.AtMost(schema.Warning, problems)
 }
 

@@ -9,9 +9,9 @@ import (
 )
 
 // pathProblems reports each field path that is malformed or in no schema, once.
-func pathProblems(composition schema.Object, sites []site, kinds schema.Resolver) []schema.Problem {
+func pathProblems(composition schema.Object, uses []pathUse, kinds schema.Resolver) []schema.Problem {
 	var problems []schema.Problem
-	for _, s := range sites {
+	for _, s := range uses {
 		reported := len(problems) > 0 && problems[len(problems)-1].Path.Equal(s.at)
 		if reported || s.text == "" {
 			continue
@@ -27,7 +27,7 @@ func pathProblems(composition schema.Object, sites []site, kinds schema.Resolver
 }
 
 // inNoSchema blames the segment at which the path ends in the kind that it gets furthest in.
-func (s site) inNoSchema(subjects []*schema.Kind) []schema.Problem {
+func (s pathUse) inNoSchema(subjects []*schema.Kind) []schema.Problem {
 	segments := split(s.text)
 	var problems []schema.Problem
 	furthest := -1
@@ -44,7 +44,7 @@ func (s site) inNoSchema(subjects []*schema.Kind) []schema.Problem {
 }
 
 // missing is the problem of the last segment, which parent lacks.
-func (s site) missing(kind *schema.Kind, parent *schema.Field, segments []segment) schema.Problem {
+func (s pathUse) missing(kind *schema.Kind, parent *schema.Field, segments []segment) schema.Problem {
 	var path schema.Path
 	for _, segment := range segments {
 		path = append(path, segment.step)
@@ -61,7 +61,7 @@ func (s site) missing(kind *schema.Kind, parent *schema.Field, segments []segmen
 		In(last.Start, last.End).Suggest(path.Key(), parent.Names())
 }
 
-func (s site) consequence() string {
+func (s pathUse) consequence() string {
 	switch {
 	case s.implied:
 		return "where a patch without toFieldPath writes"

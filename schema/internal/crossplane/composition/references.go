@@ -14,7 +14,7 @@ func references(composition schema.Object, kinds schema.Resolver) []schema.Refer
 			Kind: kind.GVK, Escapes: runsOtherCode(composition),
 		})
 	}
-	for _, s := range sitesOf(composition) {
+	for _, s := range pathUses(composition) {
 		subjects, all := s.subjects(composition, kinds)
 		shared := len(subjects) > 1 || !all || s.standsForBothEnds(composition)
 		for _, kind := range subjects {
@@ -37,13 +37,13 @@ func runsOtherCode(composition schema.Object) bool {
 }
 
 // standsForBothEnds reports whether s is the fromFieldPath of a patch with no toFieldPath.
-func (s site) standsForBothEnds(composition schema.Object) bool {
+func (s pathUse) standsForBothEnds(composition schema.Object) bool {
 	patch := s.at.Parent()
 	return patch.Parent().Key() == "patches" && schema.Get[any](composition, patch.Child("toFieldPath")...) == nil
 }
 
 // references returns one reference for each key of the path that a kind declares.
-func (s site) references(kind *schema.Kind, shared bool) []schema.Reference {
+func (s pathUse) references(kind *schema.Kind, shared bool) []schema.Reference {
 	var found []schema.Reference
 	var path schema.Path
 	f := kind.Fields()

@@ -16,19 +16,19 @@ import (
 // An expression turns CEL's errors about one ${…} into problems.
 type expression struct {
 	*checker
-	site site
-	body schema.Range
+	celString celString
+	body      schema.Range
 	// placed means that CEL saw exactly the body's text, so its positions apply.
 	placed bool
 }
 
 var shellVariable = regexp.MustCompile(`^([A-Z_][A-Z0-9_]*|\d+)$|^[#!]?\w+(:?[-=+?]|[%#/]|\[[@*])`)
 
-func (e expression) text() string { return e.site.slice(e.body) }
+func (e expression) text() string { return e.celString.slice(e.body) }
 
 // word returns the first place where the expression has a name, other than as a field.
 func (e expression) word(name string) schema.Range {
-	tokens := fieldchain.CEL.TokenizeRange(e.site.text, e.body)
+	tokens := fieldchain.CEL.TokenizeRange(e.celString.text, e.body)
 	place := e.body
 	for i, t := range slices.Backward(tokens) {
 		if isField := tokens.Match(i-1, ".") && !tokens.Match(i+1, "("); t.Text == name && !isField {
@@ -70,28 +70,28 @@ func (e expression) syntaxFault(err *cel.Error) schema.Problem {
 	switch {
 	case strings.TrimSpace(e.text()) == "":
 		reason = "it is empty"
-	case strings.Count(e.text(), "'")%2 == 1 && strings.Contains(e.site.text[e.body.End:], "'"):
+	case strings.Count(e.text(), "'")%2 == 1 && strings.Contains(e.celString.text[e.body.End:], "'"):
 		reason = `kro ends it at a "}" between single quotes; use double quotes`
 	case strings.Contains(reason, endOfInput):
 		reason = "it ends too soon"
 	default:
 		reason = strings.NewReplacer(badToken, "unexpected", mismatchedInput, "unexpected", extraneousInput, "unexpected").Replace(reason)
 	}
-	return e.site.fault(e.line(err), "invalid expression: %s%s", oneLine(reason), e.shellAdvice())
+	return e.celString.fault(e.line(err), "invalid expression: %s%s", oneLine(reason), e.shellAdvice())
 }
 
-// scopeFaults checks that the variables exist, and can be seen from the site.
+// scopeFaults checks that the variables exist, and can be seen from the string.
 func (e expression) scopeFaults(variables []string) (faults []schema.Problem, inScope bool) {
 	inScope = true
 	for _, name := range variables {
-		if !e.declares(e.site, name) {
-			if inScope = false; !e.namesInDoubt {
+		if !e.declares(e.celString, name) {
+			if inScope = false; !e.namesUncertain {
 				faults = append(faults, e.unknownVariable(name))
 			}
-		} else if reason := e.site.forbids(name); reason != "" {
+		} else if reason := e.celString.forbids(name); reason != "" {
 			inScope = false
-			if e.site.role != inReadyWhen || !e.namesInDoubt {
-				faults = append(faults, e.site.fault(e.word(name), "%s", reason))
+			if e.celString.role != inReadyWhen || !e.namesUncertain {
+				faults = append(faults, e.celString.fault(e.word(name), "%s", reason))
 			}
 		}
 	}
@@ -102,7 +102,7 @@ func (e expression) scopeFaults(variables []string) (faults []schema.Problem, in
 }
 
 func (e expression) unknownVariable(name string) schema.Problem {
-	p := e.site.fault(e.word(name), "unknown name %s", schema.Quote(name))
+	p := e.celString.fault(e.word(name), "unknown name %s", schema.Quote(name))
 	meant := ""
 	switch {
 	case e.instance().Child(name) != nil:
@@ -118,7 +118,7 @@ func (e expression) unknownVariable(name string) schema.Problem {
 	case name == "math" || name == "sets":
 		p.Message += "; kro does not have CEL's " + name + " functions"
 	default:
-		if p = p.Suggest(name, e.visible(e.site)); p.Suggestion == "" {
+		if p = p.Suggest(name, e.visible(e.celString)); p.Suggestion == "" {
 			p.Message += cmp.Or(e.shellAdvice(), "; an expression can use schema and the ids of resources")
 		}
 	}
@@ -126,13 +126,13 @@ func (e expression) unknownVariable(name string) schema.Problem {
 }
 
 func (e expression) unknownFunction(name string) schema.Problem {
-	return e.site.fault(e.word(name), "unknown function %s", schema.Quote(name)).Suggest(name, schema.SortedKeys(e.env.Functions()))
+	return e.celString.fault(e.word(name), "unknown function %s", schema.Quote(name)).Suggest(name, schema.SortedKeys(e.env.Functions()))
 }
 
 func (e expression) typeFaults(errs []*cel.Error) []schema.Problem {
 	var faults []schema.Problem
 	for _, err := range errs {
-		p := e.site.fault(e.line(err), "%s", oneLine(plainTypes(err.Message)))
+		p := e.celString.fault(e.line(err), "%s", oneLine(plainTypes(err.Message)))
 		if match := undefinedField.FindStringSubmatch(err.Message); match != nil {
 			p = e.unknownField(match[1], p)
 		} else if match := undeclared.FindStringSubmatch(err.Message); match != nil {
@@ -163,7 +163,7 @@ func (e expression) unknownField(name string, p schema.Problem) schema.Problem {
 	if !e.placed {
 		return p
 	}
-	suspects := slices.DeleteFunc(e.mentionsIn(e.site, e.body), func(m *mention) bool { return m.owner == nil || m.Text != name })
+	suspects := slices.DeleteFunc(e.mentionsIn(e.celString, e.body), func(m *mention) bool { return m.owner == nil || m.Text != name })
 	if len(suspects) == 0 {
 		return p
 	}
@@ -183,11 +183,11 @@ func (e expression) unknownField(name string, p schema.Problem) schema.Problem {
 	return p
 }
 
-func notAString(s site, body schema.Range, typ *cel.Type) schema.Problem {
+func notAString(s celString, body schema.Range, typ *cel.Type) schema.Problem {
 	advice := "wrap it in string()"
 	switch {
 	case strings.Trim(s.slice(body), "0123456789") == "": // a script's argument
-		advice = strings.TrimPrefix(expression{site: s, body: body, placed: true}.shellAdvice(), "; ")
+		advice = strings.TrimPrefix(expression{celString: s, body: body, placed: true}.shellAdvice(), "; ")
 	case typ.Kind() == cel.OpaqueKind:
 		advice = `end it with .orValue("")`
 	case typ.Kind() == cel.ListKind || typ.Kind() == cel.MapKind || typ.Kind() == cel.StructKind:

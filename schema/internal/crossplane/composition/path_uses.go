@@ -6,9 +6,9 @@ import (
 	"github.com/crd-ls/crd-ls/schema"
 )
 
-// A site is a field path in a Composition, and the objects that it leads into.
-// Paths into the environment are no sites: it has no schema.
-type site struct {
+// A pathUse is a field path in a Composition, and the objects that it leads into.
+// Paths into the environment are left out: it has no schema.
+type pathUse struct {
 	at   schema.Path
 	text string
 	// composite means the composite resource; else the path leads into resources.
@@ -68,9 +68,9 @@ func patchType(patch schema.Object) string {
 	return defaultPatchType
 }
 
-// sitesOf returns every field path of a Composition.
-func sitesOf(composition schema.Object) []site {
-	c := siteCollector{composition: composition}
+// pathUses returns every field path of a Composition.
+func pathUses(composition schema.Object) []pathUse {
+	c := useCollector{composition: composition}
 	for _, recipe := range recipes(composition) {
 		users := map[string][]schema.Path{}
 		for at := range items(composition, recipe, "resources") {
@@ -83,10 +83,10 @@ func sitesOf(composition schema.Object) []site {
 				}
 			}
 			for detail := range items(composition, at, "connectionDetails") {
-				c.add(site{at: detail.Child("fromFieldPath")}, composed, self)
+				c.add(pathUse{at: detail.Child("fromFieldPath")}, composed, self)
 			}
 			for check := range items(composition, at, "readinessChecks") {
-				c.add(site{at: check.Child("fieldPath")}, composed, self)
+				c.add(pathUse{at: check.Child("fieldPath")}, composed, self)
 			}
 		}
 		for at, set := range items(composition, recipe, "patchSets") {
@@ -96,19 +96,19 @@ func sitesOf(composition schema.Object) []site {
 		c.addPatches(recipe.Child("environment"), environmentFlows, nil)
 		for config := range items(composition, recipe.Child("environment"), "environmentConfigs") {
 			for label := range items(composition, config.Child("selector"), "matchLabels") {
-				c.add(site{at: label.Child("valueFromFieldPath")}, composite, nil)
+				c.add(pathUse{at: label.Child("valueFromFieldPath")}, composite, nil)
 			}
 		}
 	}
-	return c.sites
+	return c.uses
 }
 
-type siteCollector struct {
+type useCollector struct {
 	composition schema.Object
-	sites       []site
+	uses        []pathUse
 }
 
-func (c *siteCollector) addPatches(owner schema.Path, flows map[string]flow, resources []schema.Path) {
+func (c *useCollector) addPatches(owner schema.Path, flows map[string]flow, resources []schema.Path) {
 	for at, patch := range items(c.composition, owner, "patches") {
 		flow, known := flows[patchType(patch)]
 		if !known {
@@ -116,20 +116,20 @@ func (c *siteCollector) addPatches(owner schema.Path, flows map[string]flow, res
 		}
 		if flow.combines {
 			for variable := range items(c.composition, at.Child("combine"), "variables") {
-				c.add(site{at: variable.Child("fromFieldPath")}, flow.from, resources)
+				c.add(pathUse{at: variable.Child("fromFieldPath")}, flow.from, resources)
 			}
 		} else {
-			c.add(site{at: at.Child("fromFieldPath")}, flow.from, resources)
+			c.add(pathUse{at: at.Child("fromFieldPath")}, flow.from, resources)
 		}
 		if patch["toFieldPath"] == nil && !flow.combines {
-			c.add(site{at: at.Child("fromFieldPath"), writes: true, implied: true}, flow.to, resources)
+			c.add(pathUse{at: at.Child("fromFieldPath"), writes: true, implied: true}, flow.to, resources)
 		} else {
-			c.add(site{at: at.Child("toFieldPath"), writes: true}, flow.to, resources)
+			c.add(pathUse{at: at.Child("toFieldPath"), writes: true}, flow.to, resources)
 		}
 	}
 }
 
-func (c *siteCollector) add(s site, into side, resources []schema.Path) {
+func (c *useCollector) add(s pathUse, into side, resources []schema.Path) {
 	value, _ := s.at.Find(c.composition)
 	text, isText := value.(string)
 	if !isText || into == environment {
@@ -138,11 +138,11 @@ func (c *siteCollector) add(s site, into side, resources []schema.Path) {
 	if s.text, s.composite = text, into == composite; !s.composite {
 		s.resources = resources
 	}
-	c.sites = append(c.sites, s)
+	c.uses = append(c.uses, s)
 }
 
-// subjects returns the kinds that a site leads into, each once, and whether those are all.
-func (s site) subjects(composition schema.Object, kinds schema.Resolver) (known []*schema.Kind, all bool) {
+// subjects returns the kinds that a path leads into, each once, and whether those are all.
+func (s pathUse) subjects(composition schema.Object, kinds schema.Resolver) (known []*schema.Kind, all bool) {
 	var gvks []schema.GVK
 	if s.composite {
 		gvks = append(gvks, compositeGVK(composition))

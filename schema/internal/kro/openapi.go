@@ -20,7 +20,7 @@ import (
 )
 
 // notInferred is the description of a field whose type cannot be told offline.
-// It is also how a graph that reads the field knows not to judge it.
+// It is also how a graph that reads the field knows not to validate it.
 const notInferred = "Its type depends on something that is unknown or broken in this workspace."
 
 // lastResolver is weak because a resolver holds every definition, 8 MB, and is asked once for each of a few kinds.
@@ -40,12 +40,12 @@ func builtinResolver() resolver.SchemaResolver {
 	return r
 }
 
-// publish gives each resource its schema as the API server publishes it, or a stand-in.
-func (g *graph) publish() {
+// loadSchemas gives each resource its schema as the API server publishes it, or a stand-in.
+func (g *graph) loadSchemas() {
 	first := map[*schema.Kind]*resource{}
 	for _, r := range g.resources {
 		if twin := first[r.kind]; twin != nil {
-			r.openAPI, r.vague = twin.openAPI, twin.vague
+			r.openAPI, r.approximate = twin.openAPI, twin.approximate
 			continue
 		}
 		first[r.kind] = r
@@ -54,10 +54,10 @@ func (g *graph) publish() {
 		case r.kind.OpenAPI == nil:
 			r.openAPI = g.system.builtinSchema(r.kind)
 		default:
-			r.openAPI, r.vague = customSchema(r.kind)
+			r.openAPI, r.approximate = customSchema(r.kind)
 		}
 		if r.openAPI == nil {
-			r.openAPI, r.vague = standIn(), true
+			r.openAPI, r.approximate = standIn(), true
 		}
 	}
 }
@@ -107,7 +107,7 @@ func restricted(s spec.Schema, f *schema.Field) spec.Schema {
 	return s
 }
 
-func customSchema(kind *schema.Kind) (s *spec.Schema, vague bool) {
+func customSchema(kind *schema.Kind) (s *spec.Schema, approximate bool) {
 	written := kind.OpenAPI()
 	if written == nil || written.OpenAPIV3Schema == nil {
 		return nil, false
@@ -121,16 +121,16 @@ func customSchema(kind *schema.Kind) (s *spec.Schema, vague bool) {
 		return nil, false
 	}
 	s = shape.Unfold().ToKubeOpenAPI()
-	vague = finish(s)
+	approximate = completeSchema(s)
 	addIdentity(s, kroschema.ObjectMetaSchema)
-	return s, vague
+	return s, approximate
 }
 
 // instanceSchema is the type of the variable schema.
-func (g *graph) instanceSchema() (s *spec.Schema, vague bool) {
+func (g *graph) instanceSchema() (s *spec.Schema, approximate bool) {
 	s = new(spec.Schema).Typed("object", "")
 	if converted, err := kroschema.ConvertJSONSchemaPropsToSpecSchema(g.simple.openAPI); err == nil {
-		vague = finish(converted)
+		approximate = completeSchema(converted)
 		s.SetProperty("spec", *converted)
 	}
 	metadata := kroschema.ObjectMetaSchema
@@ -138,28 +138,28 @@ func (g *graph) instanceSchema() (s *spec.Schema, vague bool) {
 		metadata = kroschema.NamespacelessObjectMetaSchema
 	}
 	addIdentity(s, metadata)
-	return s, vague
+	return s, approximate
 }
 
-// finish gives embedded objects their identity, and makes the fields that were
+// completeSchema gives embedded objects their identity, and makes the fields that were
 // not inferred dyn. It reports whether there are any of those.
-func finish(s *spec.Schema) (vague bool) {
+func completeSchema(s *spec.Schema) (approximate bool) {
 	if s.Description == notInferred {
 		s.AddExtension("x-kubernetes-int-or-string", true) // the one way to spell dyn
 		return true
 	}
 	for name, property := range s.Properties {
-		vague = finish(&property) || vague
+		approximate = completeSchema(&property) || approximate
 		s.Properties[name] = property
 	}
 	if s.Items != nil && s.Items.Schema != nil {
-		vague = finish(s.Items.Schema) || vague
+		approximate = completeSchema(s.Items.Schema) || approximate
 	}
 	if s.AdditionalProperties != nil && s.AdditionalProperties.Schema != nil {
-		vague = finish(s.AdditionalProperties.Schema) || vague
+		approximate = completeSchema(s.AdditionalProperties.Schema) || approximate
 	}
 	if embedded, _ := s.Extensions.GetBool("x-kubernetes-embedded-resource"); embedded {
 		addIdentity(s, kroschema.ObjectMetaSchema)
 	}
-	return vague
+	return approximate
 }

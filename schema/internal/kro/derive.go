@@ -15,19 +15,19 @@ import (
 	"github.com/crd-ls/crd-ls/schema/internal/crd"
 )
 
-// judge returns what the API server and kro say about the graph, and the CRD
-// that it gives, or would give once its resources and status are mended.
-func (g *graph) judge() (*schema.Definition, []schema.Problem) {
-	refusals := g.stored.Validate(g.template, g.kinds)
-	if !schema.HasErrors(refusals) && schema.Get[any](g.template, schemaPath...) == nil {
-		return nil, append(refusals, schema.MissingField(schemaPath))
+// analyze returns what the API server and kro say about the graph, and the CRD
+// that it gives, or would give once its resources and status are repaired.
+func (g *graph) analyze() (*schema.Definition, []schema.Problem) {
+	serverErrors := g.stored.Validate(g.template, g.kinds)
+	if !schema.HasErrors(serverErrors) && schema.Get[any](g.template, schemaPath...) == nil {
+		return nil, append(serverErrors, schema.MissingField(schemaPath))
 	}
 	problems := slices.Concat(g.nameFaults(), g.simple.faults)
 	for _, r := range g.resources {
 		problems = append(problems, schema.Below(r.body, r.kindProblems)...)
 	}
-	derived, faults := g.derive(refusals)
-	problems = slices.Concat(refusals, cascade.DropBelow(append(problems, faults...), refusals))
+	derived, faults := g.derive(serverErrors)
+	problems = slices.Concat(serverErrors, cascade.DropBelow(append(problems, faults...), serverErrors))
 	if derived == nil {
 		return nil, problems
 	}
@@ -39,16 +39,16 @@ func (g *graph) judge() (*schema.Definition, []schema.Problem) {
 }
 
 // derive asks the builder if it can answer, and else, or if it refuses, the checker.
-func (g *graph) derive(refusals []schema.Problem) (*schema.CRD, []schema.Problem) {
+func (g *graph) derive(serverErrors []schema.Problem) (*schema.CRD, []schema.Problem) {
 	if g.celCost() > cost.MaxCEL {
 		status := extv1.JSONSchemaProps{Type: "object", XPreserveUnknownFields: new(true)}
-		return g.synthesize(status, refusals), []schema.Problem{
+		return g.synthesize(status, serverErrors), []schema.Problem{
 			schema.Warningf(schema.CodeLimitExceeded, schema.Path{"spec"}, "the graph is not checked beyond its schema: %s", cost.TooMuchCEL).AtKey(),
 		}
 	}
-	g.publish()
+	g.loadSchemas()
 	var refused error
-	if !schema.HasErrors(refusals) && g.buildable() {
+	if !schema.HasErrors(serverErrors) && g.buildable() {
 		var built *schema.CRD
 		if built, refused = g.build(); refused == nil && !g.statusHasList() {
 			return built, nil
@@ -56,18 +56,18 @@ func (g *graph) derive(refusals []schema.Problem) (*schema.CRD, []schema.Problem
 	}
 	var status extv1.JSONSchemaProps
 	var faults []schema.Problem
-	if err := schema.Guard(func() { status, faults = g.check(refusals) }); err != nil {
+	if err := schema.Guard(func() { status, faults = g.check(serverErrors) }); err != nil {
 		faults = append(faults, schema.Warningf(schema.CodeInternalError, resourcesPath, "the graph could not be checked: %v", err).AtKey())
 	}
 	if refused != nil && !schema.HasErrors(faults) {
 		faults = append(faults, invalid(schema.Path{"spec"}, "kro refuses this graph: %s", oneLine(refused.Error())).AtKey())
 	}
-	return g.synthesize(status, refusals), faults
+	return g.synthesize(status, serverErrors), faults
 }
 
-// synthesize makes the CRD without the builder, if its names and spec are sound.
-func (g *graph) synthesize(status extv1.JSONSchemaProps, refusals []schema.Problem) *schema.CRD {
-	misnamed := slices.ContainsFunc(refusals, func(p schema.Problem) bool {
+// synthesize makes the CRD without the builder, if its names and spec are valid.
+func (g *graph) synthesize(status extv1.JSONSchemaProps, serverErrors []schema.Problem) *schema.CRD {
+	misnamed := slices.ContainsFunc(serverErrors, func(p schema.Problem) bool {
 		return p.Severity == schema.Error && p.Path.HasPrefix(schemaPath...) &&
 			slices.Contains([]string{"schema", "apiVersion", "kind", "group", "scope", "spec", "types"}, p.Path.Key())
 	})

@@ -9,18 +9,18 @@ import (
 	"github.com/crd-ls/crd-ls/schema/internal/crd"
 )
 
-// mend reports the faults of an XRD that Crossplane names no place for, or that
+// repair reports the faults of an XRD that Crossplane names no place for, or that
 // the API server would word in terms of a CRD. It takes them out of xrd, so that
 // they hide no other fault and are not found twice.
-func mend(xrd schema.Object) []schema.Problem {
+func repair(xrd schema.Object) []schema.Problem {
 	spec, written := xrd["spec"].(schema.Object)
 	if !written {
 		return []schema.Problem{schema.MissingField(schema.Path{"spec"})}
 	}
-	return slices.Concat(mendSchemas(xrd), mendReferenceable(spec), mendClaimNames(spec))
+	return slices.Concat(repairSchemas(xrd), repairReferenceable(spec), repairClaimNames(spec))
 }
 
-func mendSchemas(xrd schema.Object) []schema.Problem {
+func repairSchemas(xrd schema.Object) []schema.Problem {
 	var problems []schema.Problem
 	for i := range schema.Get[[]any](xrd, "spec", "versions") {
 		at := schemaOf(i)
@@ -39,8 +39,8 @@ func mendSchemas(xrd schema.Object) []schema.Problem {
 	return problems
 }
 
-// mendReferenceable leaves exactly one referenceable version, which becomes the CRDs' storage version.
-func mendReferenceable(spec schema.Object) []schema.Problem {
+// repairReferenceable leaves exactly one referenceable version, which becomes the CRDs' storage version.
+func repairReferenceable(spec schema.Object) []schema.Problem {
 	at := schema.Path{"spec", "versions"}
 	versions := schema.Get[[]any](spec, "versions")
 	var problems []schema.Problem
@@ -68,9 +68,9 @@ func mendReferenceable(spec schema.Object) []schema.Problem {
 	return problems
 }
 
-// mendClaimNames drops a claim that shares a name with its composite resource.
+// repairClaimNames drops a claim that shares a name with its composite resource.
 // Kinds clash with kinds, and the lower-case names with each other.
-func mendClaimNames(spec schema.Object) []schema.Problem {
+func repairClaimNames(spec schema.Object) []schema.Problem {
 	var problems []schema.Problem
 	composite := namesOf(spec["names"])
 	for _, name := range namesOf(spec["claimNames"]) {

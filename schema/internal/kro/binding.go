@@ -11,8 +11,8 @@ import (
 	"github.com/crd-ls/crd-ls/schema"
 )
 
-// A meaning is what a name in an expression stands for. The zero meaning is "not known".
-type meaning struct {
+// A binding is what a name in an expression stands for. The zero binding is "not known".
+type binding struct {
 	// kind and path say which field of which kind it is; field describes that.
 	kind  schema.GVK
 	path  schema.Path
@@ -25,25 +25,25 @@ type meaning struct {
 	target schema.Path
 }
 
-// A scope gives the meaning of each variable.
-type scope map[string]meaning
+// A scope gives the binding of each variable.
+type scope map[string]binding
 
-func (m meaning) String() string {
+func (m binding) String() string {
 	if m.declared != nil {
 		return append(schema.Path{schemaVariable}, m.path...).String()
 	}
 	return append(schema.Path{m.kind.Kind}, m.path...).String()
 }
 
-func (g *graph) member(m meaning, written string) meaning {
+func (g *graph) member(m binding, written string) binding {
 	if m.kind.Empty() || m.collection {
-		return meaning{}
+		return binding{}
 	}
 	name := written
 	if unescaped, ok := apiservercel.Unescape(written); ok && (m.field == nil || m.field.Values == nil) {
 		name = unescaped
 	}
-	child := meaning{kind: m.kind, path: m.path.Child(name), field: m.field.Child(name)}
+	child := binding{kind: m.kind, path: m.path.Child(name), field: m.field.Child(name)}
 	switch {
 	case m.declared == nil || child.field == nil:
 	case m.field.Properties[name] == nil: // an entry of a map
@@ -56,7 +56,7 @@ func (g *graph) member(m meaning, written string) meaning {
 }
 
 // element is an item of a list, or a value of a map.
-func (m meaning) element() meaning {
+func (m binding) element() binding {
 	switch m.target = nil; {
 	case m.collection:
 		m.field, m.collection = m.field.Items, false
@@ -65,7 +65,7 @@ func (m meaning) element() meaning {
 	case m.field != nil && m.field.Values != nil:
 		m.path, m.field = m.path.Child("*"), m.field.Values
 	default:
-		return meaning{}
+		return binding{}
 	}
 	return m
 }
@@ -103,12 +103,12 @@ func (g *graph) describeInstance() *schema.Field {
 	}
 }
 
-func (g *graph) instanceMeaning() meaning {
-	return meaning{kind: g.gvk, field: g.instance(), declared: schemaPath, target: schemaPath}
+func (g *graph) instanceBinding() binding {
+	return binding{kind: g.gvk, field: g.instance(), declared: schemaPath, target: schemaPath}
 }
 
-func (r *resource) meaning() meaning {
-	m := meaning{kind: r.gvk, field: r.fields(), collection: r.collection, target: r.at.Child("id")}
+func (r *resource) binding() binding {
+	m := binding{kind: r.gvk, field: r.fields(), collection: r.collection, target: r.at.Child("id")}
 	if strings.Contains(m.kind.Kind, opening) {
 		m.kind = schema.GVK{}
 	}
@@ -119,21 +119,21 @@ func (r *resource) meaning() meaning {
 }
 
 // scopeOf returns the variables around a resource, or around the status if it
-// is nil. It includes those that some of its sites may not use.
+// is nil. It includes those that some of its strings may not use.
 func (g *graph) scopeOf(r *resource) scope {
 	if variables := g.scopes[r]; variables != nil {
 		return variables
 	}
 	variables := scope{}
 	for id, other := range g.byID {
-		variables[id] = other.meaning()
+		variables[id] = other.binding()
 	}
-	variables[schemaVariable] = g.instanceMeaning()
-	variables[runtimeVariable] = meaning{}
+	variables[schemaVariable] = g.instanceBinding()
+	variables[runtimeVariable] = binding{}
 	if r != nil && len(r.iterators) > 0 {
 		outer := maps.Clone(variables)
 		for _, it := range r.iterators {
-			var item meaning
+			var item binding
 			if s := scan(schema.Get[string](g.template, it.at...)); s.standalone() {
 				_, list := g.follow(fieldchain.CEL.TokenizeRange(s.text, s.bodies[0]), outer, true)
 				item = list.element()
@@ -141,7 +141,7 @@ func (g *graph) scopeOf(r *resource) scope {
 			item.target = it.at
 			variables[it.name] = item
 		}
-		each := r.meaning().element()
+		each := r.binding().element()
 		each.target = r.at.Child("id")
 		variables[eachVariable] = each
 	}
@@ -149,13 +149,13 @@ func (g *graph) scopeOf(r *resource) scope {
 	return variables
 }
 
-// visible returns the variables that a site may use.
-func (g *graph) visible(s site) []string {
+// visible returns the variables that a string may use.
+func (g *graph) visible(s celString) []string {
 	return slices.DeleteFunc(schema.SortedKeys(g.scopeOf(s.resource)), func(name string) bool { return s.forbids(name) != "" })
 }
 
-// mentionsIn returns the names in one expression of a site.
-func (g *graph) mentionsIn(s site, body schema.Range) []*mention {
+// mentionsIn returns the names in one expression of a string.
+func (g *graph) mentionsIn(s celString, body schema.Range) []*mention {
 	mentions, _ := g.follow(fieldchain.CEL.TokenizeRange(s.text, body), g.scopeOf(s.resource), s.role == inForEach)
 	return mentions
 }

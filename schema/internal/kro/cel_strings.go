@@ -28,8 +28,8 @@ const (
 	inConditions  role = "conditions"
 )
 
-// A site is a string in which kro looks for expressions.
-type site struct {
+// A celString is a string in which kro looks for expressions.
+type celString struct {
 	scanned
 	at   schema.Path
 	role role
@@ -37,9 +37,9 @@ type site struct {
 	resource *resource
 }
 
-// siteAt returns the site at a path, if kro looks there.
-func (g *graph) siteAt(at schema.Path) (site, bool) {
-	s := site{at: slices.Clone(at)}
+// celStringAt returns the string at a path, if kro looks there.
+func (g *graph) celStringAt(at schema.Path) (celString, bool) {
+	s := celString{at: slices.Clone(at)}
 	switch {
 	case at.HasPrefix(statusPath.Child("conditions")...):
 		s.role = inConditions
@@ -62,31 +62,31 @@ func (g *graph) siteAt(at schema.Path) (site, bool) {
 	return s, s.role != ""
 }
 
-// sitesBelow returns the sites at or below a path, in order.
-func (g *graph) sitesBelow(root schema.Path) []site {
-	var sites []site
+// celStringsBelow returns the strings at or below a path, in order.
+func (g *graph) celStringsBelow(root schema.Path) []celString {
+	var celStrings []celString
 	schema.Walk(schema.Get[any](g.template, root...), func(at schema.Path, value any) {
 		if text, isText := value.(string); isText && strings.Contains(text, opening) {
-			if s, ok := g.siteAt(root.Child(at...)); ok {
-				sites = append(sites, s)
+			if s, ok := g.celStringAt(root.Child(at...)); ok {
+				celStrings = append(celStrings, s)
 			}
 		}
 	})
-	return sites
+	return celStrings
 }
 
-func (g *graph) sites() []site {
-	return append(g.sitesBelow(statusPath), g.sitesBelow(resourcesPath)...)
+func (g *graph) celStrings() []celString {
+	return append(g.celStringsBelow(statusPath), g.celStringsBelow(resourcesPath)...)
 }
 
-// declares reports whether a variable exists anywhere near a site.
-func (g *graph) declares(s site, name string) bool {
+// declares reports whether a variable exists anywhere near a string.
+func (g *graph) declares(s celString, name string) bool {
 	return g.byID[name] != nil || s.resource.iterates(name) ||
 		name == schemaVariable || name == eachVariable || name == runtimeVariable
 }
 
-// forbids says why a declared variable cannot be used at a site, or is "".
-func (s site) forbids(name string) string {
+// forbids says why a declared variable cannot be used in a string, or is "".
+func (s celString) forbids(name string) string {
 	r := s.resource
 	switch {
 	case s.role == inReadyWhen && len(r.iterators) > 0:
@@ -111,20 +111,20 @@ func (s site) forbids(name string) string {
 	return ""
 }
 
-// fault is an error on a part of the site's string.
-func (s site) fault(within schema.Range, format string, args ...any) schema.Problem {
+// fault is an error on a part of the string.
+func (s celString) fault(within schema.Range, format string, args ...any) schema.Problem {
 	return schema.Errorf(schema.CodeInvalidExpression, s.at, format, args...).In(within.Start, within.End)
 }
 
 // extent reaches from the first expression to the last.
-func (s site) extent() schema.Range {
+func (s celString) extent() schema.Range {
 	return schema.Range{Start: braced(s.bodies[0]).Start, End: braced(s.bodies[len(s.bodies)-1]).End}
 }
 
 // celCost estimates the work of compiling all of the graph's expressions.
 func (g *graph) celCost() int {
 	total := 0
-	for _, s := range g.sites() {
+	for _, s := range g.celStrings() {
 		for _, body := range s.bodies {
 			total += cost.CEL(s.slice(body))
 		}

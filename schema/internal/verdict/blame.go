@@ -11,9 +11,9 @@ type place struct {
 	onKey bool
 }
 
-// culprits narrows an error on a map or list to the entries that hold its bad
+// blamedEntries narrows an error on a map or list to the entries that hold its bad
 // value. It returns at least one place.
-func culprits(object schema.Object, at schema.Path, err *field.Error) []place {
+func blamedEntries(object schema.Object, at schema.Path, err *field.Error) []place {
 	whole := []place{{path: at}}
 	bad, ok := scalar(err.BadValue)
 	if !ok || err.Type != field.ErrorTypeInvalid && err.Type != field.ErrorTypeNotSupported {

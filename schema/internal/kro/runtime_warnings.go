@@ -15,12 +15,12 @@ import (
 func (g *graph) runtimeWarnings() []schema.Problem {
 	var problems []schema.Problem
 	for _, r := range g.resources {
-		// A graph inside a graph would be judged twice over at each level.
+		// A graph inside a graph would be validated twice over at each level.
 		if r.kind != nil && !r.external && r.gvk.GroupKind() != templateKind {
 			problems = append(problems, schema.Below(r.body, g.refusedLiterals(r))...)
 		}
 	}
-	for _, s := range g.sites() {
+	for _, s := range g.celStrings() {
 		if s.unclosed == none {
 			continue
 		}
@@ -38,12 +38,12 @@ func (g *graph) runtimeWarnings() []schema.Problem {
 // left out and with stand-ins for them.
 func (g *graph) refusedLiterals(r *resource) []schema.Problem {
 	var computed []schema.Path
-	for _, s := range g.sitesBelow(r.body) {
+	for _, s := range g.celStringsBelow(r.body) {
 		if len(s.bodies) > 0 || s.nested != none || s.unclosed != none {
 			computed = append(computed, s.at[len(r.body):])
 		}
 	}
-	judge := func(fill func(*schema.Field) any) []schema.Problem {
+	validate := func(fill func(*schema.Field) any) []schema.Problem {
 		object := runtime.DeepCopyJSON(r.manifest)
 		for _, at := range computed {
 			value := fill(r.fields().At(at))
@@ -57,9 +57,9 @@ func (g *graph) refusedLiterals(r *resource) []schema.Problem {
 			return slices.ContainsFunc(computed, func(at schema.Path) bool { return mayCause(at, p, r) })
 		})
 	}
-	problems := judge(sample)
+	problems := validate(sample)
 	if len(problems) > 0 && len(computed) > 0 {
-		problems = cascade.KeepCommon(problems, judge(func(*schema.Field) any { return nil }))
+		problems = cascade.KeepCommon(problems, validate(func(*schema.Field) any { return nil }))
 	}
 	for i, p := range problems {
 		if p.Severity == schema.Error {
