@@ -28,12 +28,18 @@ type foundry struct {
 	schematest.System
 	once    sync.Once
 	version string
+	// started is closed once a cluster is asked for.
+	started chan struct{}
 }
 
 func (*foundry) Vet(schema.Options) error { return nil }
 
 func (f *foundry) Cluster(options schema.Options) (*schema.Cluster, error) {
-	if f.once.Do(func() { f.version = options.KubernetesVersion }); f.version != options.KubernetesVersion {
+	f.once.Do(func() {
+		f.version = options.KubernetesVersion
+		close(f.started)
+	})
+	if f.version != options.KubernetesVersion {
 		return nil, schema.ErrRestart
 	}
 	return schema.NewCluster(f.version, &f.System), nil
@@ -59,7 +65,7 @@ type duplex struct {
 // serve starts a server that has no client yet.
 func serve(t *testing.T, content files, options lsp.Options) *fixture {
 	t.Parallel()
-	f := &fixture{t: t, root: t.TempDir(), system: new(foundry), served: make(chan error, 1)}
+	f := &fixture{t: t, root: t.TempDir(), system: &foundry{started: make(chan struct{})}, served: make(chan error, 1)}
 	for name, text := range content {
 		f.write(name, text)
 	}

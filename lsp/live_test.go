@@ -3,10 +3,15 @@ package lsp_test
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
 
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
+
+	"github.com/crd-ls/crd-ls/lsp"
 	"github.com/crd-ls/crd-ls/lsp/lsptest"
 	"github.com/crd-ls/crd-ls/schema/schematest"
 )
@@ -125,4 +130,19 @@ func TestEditValidatesOnlyItsDocument(t *testing.T) {
 	if f.system.Outlined.Load() != outlined || f.system.Derived.Load() != 1 {
 		t.Error("the template was read again for an edit to an instance")
 	}
+}
+
+func TestClientsFileEventsStandInForTheSystems(t *testing.T) {
+	f := serve(t, files{"mould.yaml": numeric, "box.yaml": number}, lsp.Options{}).connect()
+	// As on a network folder, no watcher hears of what is written through a hard link elsewhere.
+	elsewhere := filepath.Join(t.TempDir(), "box.yaml")
+	f.must(os.Link(f.path("box.yaml"), elsewhere))
+	f.Initialize(`{"workspace": {"didChangeWatchedFiles": {"dynamicRegistration": true}}}`, f.root)
+	f.Await("the registration", func(s lsptest.State) bool { return s.Received["client/registerCapability"] == 1 })
+	f.expect()
+	f.must(os.WriteFile(elsewhere, []byte(word), 0o644))
+	f.Notify("workspace/didChangeWatchedFiles", protocol.DidChangeWatchedFilesParams{
+		Changes: []protocol.FileEvent{{URI: uri.File(f.path("box.yaml")), Type: protocol.FileChangeTypeChanged}},
+	})
+	f.await("box.yaml:5 wrong-type")
 }

@@ -48,13 +48,23 @@ func (s *storm) text() string {
 	return strings.Join(documents, "---\n") + strings.Repeat(" ", 17_000*(s.IntN(12)/11)) + "\n"
 }
 
+// kustomization uses the storm's files, which may be broken or absent.
+func (s *storm) kustomization() string {
+	return "resources: [" + s.pick("x.yaml", "y.yaml", "b", "../c", "x.yaml, a") + "]\n" + s.pick(
+		"", "patches: [{path: z.yaml}]\n", "namePrefix: [\n",
+		"patches: [{target: {kind: Box}, patch: '[{op: add, path: /spec/size, value: true}]'}]\n")
+}
+
 func (s *storm) step() {
-	name := s.pick("", "a/", "a/b/", "c/") + s.pick("x", "y", "z") + ".yaml"
+	name, text := s.pick("", "a/", "a/b/", "c/")+s.pick("x", "y", "z")+".yaml", s.text
+	if s.IntN(5) == 0 {
+		name, text = s.pick("", "a/", "a/b/", "c/")+"kustomization.yaml", s.kustomization
+	}
 	path := s.path(name)
 	_, isOpen := s.buffers[name]
 	switch action := s.IntN(20); {
 	case action < 4:
-		s.write(name, s.text())
+		s.write(name, text())
 	case action == 4:
 		s.must(os.RemoveAll(s.pick(path, path, s.path("a/b"))))
 	case action == 5:
@@ -65,7 +75,7 @@ func (s *storm) step() {
 	case action < 10:
 		s.request(path)
 	case !isOpen:
-		s.buffers[name] = s.text()
+		s.buffers[name] = text()
 		s.Open(path, s.buffers[name])
 	case action < 13:
 		delete(s.buffers, name)
@@ -73,10 +83,10 @@ func (s *storm) step() {
 	case action < 15:
 		s.save(name, s.buffers[name])
 	case action < 17:
-		s.buffers[name] = s.text()
+		s.buffers[name] = text()
 		s.SetText(path, s.buffers[name])
 	default:
-		typed := s.text() + "---\n"
+		typed := text() + "---\n"
 		s.buffers[name] = typed + s.buffers[name]
 		s.Edit(path, protocol.Range{}, typed)
 	}

@@ -47,7 +47,7 @@ const (
 	CodeLegacyComposition   Code = "legacy-composition"
 )
 
-// Kustomize, settings, and crd-ls itself.
+// Builds, settings, and crd-ls itself.
 const (
 	CodeMissingFile    Code = "missing-file"
 	CodeOutsideRoot    Code = "outside-root"

@@ -4,7 +4,9 @@ import (
 	"hash/crc32"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
+	"testing/synctest"
 
 	"sigs.k8s.io/yaml"
 
@@ -116,4 +118,27 @@ func TestPanicBecomesAProblem(t *testing.T) {
 			t.Errorf("a panic in %s gives %v, want %s and no error", step, problems, want)
 		}
 	}
+}
+
+func TestOverdueDerivationIsNeitherKeptNorStartedTwice(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := newFoundry(t)
+		object := f.object(schematest.Mould("Box", "string"))
+		system, outline := f.Outline(object)
+		starts, release := new(atomic.Int32), make(chan struct{})
+		entry := &schema.Entry{Place: "/m", Template: schema.NewTemplate(system, outline, func() schema.Object {
+			starts.Add(1)
+			<-release
+			return object
+		})}
+		derived := func() bool { return f.registry(entry).View("/m").Lookup(schematest.GVK("Box")).Choices != nil }
+		if first, second := derived(), derived(); first || second || starts.Load() != 1 {
+			t.Errorf("a derivation that hangs gave a kind, or was started %d times", starts.Load())
+		}
+		close(release)
+		synctest.Wait()
+		if !derived() {
+			t.Error("the timeout was kept")
+		}
+	})
 }

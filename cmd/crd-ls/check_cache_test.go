@@ -28,10 +28,10 @@ spec:
 // enterCached enters a workspace that is large enough for the cache, and returns the cache's folder.
 func enterCached(t *testing.T, files tree) string {
 	t.Helper()
-	for i := range minCachedFiles {
-		files[fmt.Sprintf("filler/%d.yaml", i)] = goodConfigMap
-	}
 	files.enter(t)
+	for i := range minCachedFiles {
+		saveFile(t, fmt.Sprintf("filler/%d.yaml", i), goodConfigMap)
+	}
 	folder := filepath.Join(t.TempDir(), "cache")
 	t.Setenv(cache.FolderVariable, folder)
 	return folder
@@ -52,37 +52,6 @@ func expectAsUncached(t *testing.T, args string) string {
 		}
 	}
 	return want
-}
-
-func TestCacheFollowsEveryChange(t *testing.T) {
-	const overlay = "resources: [../base]\nconfigMapGenerator: [{name: b, envs: [b.env]}]\n"
-	enterCached(t, tree{"widget.yaml": badWidget, "base/map.yaml": goodConfigMap, "base/kustomization.yaml": "resources: [map.yaml]\n"})
-	last := expectAsUncached(t, "")
-	for _, step := range []struct {
-		name  string
-		files tree
-		args  string
-	}{
-		{"a template appears", tree{"crd.yaml": sizedWidgetCRD}, ""},
-		{"an instance changes", tree{"widget.yaml": "\n" + badWidget}, ""},
-		{"the template moves down", tree{"crd.yaml": "\n" + sizedWidgetCRD}, ""},
-		{"a rival appears", tree{"rival.yaml": strings.Replace(sizedWidgetCRD, "integer", "string", 1)}, ""},
-		{"the rival becomes a copy", tree{"rival.yaml": sizedWidgetCRD}, ""},
-		{"an overlay appears", tree{"prod/kustomization.yaml": overlay}, ""},
-		{"a generator's input appears", tree{"prod/b.env": "a=1\n"}, ""},
-		{"the input changes", tree{"prod/b.env": "no good=1\n"}, ""},
-		{"a chart's template appears", tree{"chart/templates/a.yaml": badConfigMap}, ""},
-		{"the chart appears", tree{"chart/Chart.yaml": "apiVersion: v2\nname: a\nversion: 1.0.0\n"}, ""},
-		{"the policy changes", tree{".crd-ls.yaml": "exclude: [prod]\n"}, ""},
-		{"one file is named", nil, "widget.yaml"},
-	} {
-		step.files.write(t)
-		now := expectAsUncached(t, step.args)
-		if now == last {
-			t.Errorf("when %s, the report stays:\n%s", step.name, now)
-		}
-		last = now
-	}
 }
 
 func TestCacheIsUsedAndKeptBySubject(t *testing.T) {

@@ -86,3 +86,23 @@ func TestControlCharactersSurviveInYAML(t *testing.T) {
 		t.Errorf("the imported CRD lacks the description: %v\n%s", err, content)
 	}
 }
+
+func TestCRDsKeepTheApprovalOfAProtectedGroup(t *testing.T) {
+	const approval = "api-approved.kubernetes.io: unapproved"
+	approved := strings.Replace(sizedWidgetCRD, "example.com}", "example.com, annotations: {"+approval+"}}", 1)
+	tree{"crd.yaml": strings.ReplaceAll(approved, "example.com", "example.k8s.io")}.enter(t)
+	_, derived, _ := runLine(t, "", "crds --format yaml")
+	tree{}.enter(t)
+	if s := expectFindings(t, derived, "-"); s.Checked != 1 || !strings.Contains(derived, approval) {
+		t.Errorf("the CRD is not approved:\n%s", derived)
+	}
+}
+
+func TestCRDsListThoseOfAChartThatCheckUses(t *testing.T) {
+	tree{
+		"chart/Chart.yaml": "apiVersion: v2\nname: a\nversion: 1.0.0\n", "w.yaml": badWidget,
+		"chart/templates/crd.yaml": "{{- if .Values.crds }}\n" + sizedWidgetCRD + "{{- end }}\n",
+	}.enter(t)
+	expectRun(t, "", []string{"check"}, exitFindings, "w.yaml:4")
+	expectRun(t, "", []string{"crds"}, 0, "Widget", "chart/templates/crd.yaml")
+}

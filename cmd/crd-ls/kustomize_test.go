@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -65,4 +66,26 @@ func TestBuildsFollowUnsavedBuffers(t *testing.T) {
 	editor.Await("the fault to move to the overlay", func(s lsptest.State) bool {
 		return len(s.Diagnostics[base]) == 0 && len(s.Diagnostics[overlay]) == 1
 	})
+}
+
+func TestABaseBehindALinkIsBuiltOnlyInItsOverlay(t *testing.T) {
+	tree{
+		".git/HEAD": "", "prod/kustomization.yaml": "resources: [linked]\nimages: [{name: a, newTag: v1}]\npatches: [{path: patch.yaml}]\n",
+		"prod/patch.yaml":         "apiVersion: v1\nkind: Service\nmetadata: {name: a}\nspec: {ports: [{port: 80}]}\n",
+		"base/kustomization.yaml": "resources: [a.yaml]\n", "base/a.yaml": "apiVersion: v1\nkind: Service\nmetadata: {name: a}\nspec: {}\n",
+	}.enter(t)
+	symlink(t, "prod/linked", "../base")
+	expectFindings(t, "", "")
+}
+
+func TestARunawayBuildCostsOnlyItsOwnFinding(t *testing.T) {
+	doubling := "resources: [a.yaml]\nreplacements:\n"
+	for i := range 26 {
+		doubling += fmt.Sprintf("- {source: {kind: Widget, fieldPath: spec}, targets: [{select: {kind: Widget}, fieldPaths: [spec.c%d], options: {create: true}}]}\n", i)
+	}
+	tree{
+		"doubling/kustomization.yaml": doubling, "doubling/a.yaml": badWidget, ".crd-ls.yaml": "unknownKinds: off\n",
+		"other/kustomization.yaml": "resources: [a.yaml]\nnamePrefix: Bad-\n", "other/a.yaml": goodConfigMap,
+	}.enter(t)
+	expectFindings(t, "", "", "doubling/kustomization.yaml:1 warning not-built", "other/kustomization.yaml:2 error invalid-value")
 }

@@ -17,45 +17,74 @@ import (
 	"github.com/crd-ls/crd-ls/workspace/config"
 )
 
+const module = "github.com/crd-ls/crd-ls/"
+
+// eachSourceFile visits the Go files below a folder of the project, but not its tests.
+func eachSourceFile(t *testing.T, folder string, visit func(name, content string)) {
+	err := filepath.WalkDir(filepath.Join("../..", folder), func(path string, _ fs.DirEntry, err error) error {
+		if err != nil || filepath.Ext(path) != ".go" || strings.HasSuffix(path, "_test.go") {
+			return err
+		}
+		content, err := os.ReadFile(path)
+		visit(strings.TrimPrefix(filepath.ToSlash(path), "../../"), string(content))
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func hasAnyPrefix(name string, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
+}
+
 func TestImportsRunOneWay(t *testing.T) {
-	const module = "github.com/crd-ls/crd-ls/"
-	layers := []string{"cmd", "lsp", "workspace", "schema"}
+	above := map[string][]string{
+		"cmd": nil, "lsp": {"cmd"}, "workspace": {"cmd", "lsp"}, "schema": {"cmd", "lsp", "workspace"}, "internal": {"cmd", "lsp", "workspace"},
+	}
 	// Each of these may only be imported below the given folders.
 	confined := map[string][]string{
-		module + "schema/systems":          {"cmd/"},
-		"go.lsp.dev/":                      {"cmd/", "lsp/"},
-		"k8s.io/kubernetes/":               {"schema/internal/"},
-		"k8s.io/apiserver/":                {"schema/internal/"},
-		"net/http":                         {"cmd/crd-ls/internal/", "cmd/crd-ls/import.go"},
-		"k8s.io/client-go/tools/clientcmd": {"cmd/crd-ls/internal/", "cmd/crd-ls/import.go"},
+		module + "schema/systems":             {"cmd/"},
+		module + "workspace/internal/render/": {"workspace/features.go", "workspace/internal/kustomize/"},
+		module + "workspace/internal/check/":  {"workspace/features.go"},
+		"go.lsp.dev/":                         {"cmd/", "lsp/"},
+		"k8s.io/kubernetes/":                  {"schema/internal/"},
+		"k8s.io/apiserver/":                   {"schema/internal/"},
+		"net/http":                            {"cmd/crd-ls/internal/", "cmd/crd-ls/import.go"},
+		"k8s.io/client-go/tools/clientcmd":    {"cmd/crd-ls/internal/", "cmd/crd-ls/import.go"},
 	}
-	for depth, layer := range layers {
-		err := filepath.WalkDir(filepath.Join("../..", layer), func(path string, _ fs.DirEntry, err error) error {
-			if err != nil || filepath.Ext(path) != ".go" || strings.HasSuffix(path, "_test.go") {
-				return err
-			}
-			file, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.ImportsOnly)
+	for layer, forbidden := range above {
+		eachSourceFile(t, layer, func(name, content string) {
+			file, err := parser.ParseFile(token.NewFileSet(), name, content, parser.ImportsOnly)
 			if err != nil {
-				return err
+				t.Fatal(err)
 			}
-			name := strings.TrimPrefix(filepath.ToSlash(path), "../../")
 			for _, spec := range file.Imports {
 				imported := strings.Trim(spec.Path.Value, `"`)
-				allowed := !slices.ContainsFunc(layers[:depth], func(above string) bool { return strings.HasPrefix(imported, module+above) })
+				own, isOwn := strings.CutPrefix(imported, module)
+				allowed := !isOwn || !hasAnyPrefix(own, forbidden...)
 				for prefix, folders := range confined {
-					if strings.HasPrefix(imported, prefix) {
-						allowed = allowed && slices.ContainsFunc(folders, func(folder string) bool { return strings.HasPrefix(name, folder) })
-					}
+					allowed = allowed && (!strings.HasPrefix(imported, prefix) || hasAnyPrefix(name, folders...))
 				}
 				if !allowed {
 					t.Errorf("%s must not import %s", name, imported)
 				}
 			}
-			return nil
 		})
-		if err != nil {
-			t.Fatal(err)
-		}
+	}
+}
+
+func TestOnlyItsFolderKnowsKustomize(t *testing.T) {
+	allowed := []string{
+		"workspace/internal/render/kustomize/", "workspace/features.go",
+		"workspace/config/", "workspace/deprecated.go", "workspace/internal/kustomize/", // released names
+	}
+	for _, layer := range []string{"lsp", "workspace", "schema", "internal"} {
+		eachSourceFile(t, layer, func(name, content string) {
+			if strings.Contains(strings.ToLower(content), "kustomiz") && !hasAnyPrefix(name, allowed...) {
+				t.Errorf("%s names kustomize", name)
+			}
+		})
 	}
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace/internal/diagnose"
 	"github.com/crd-ls/crd-ls/workspace/internal/document"
+	"github.com/crd-ls/crd-ls/workspace/internal/secret"
 	"github.com/crd-ls/crd-ls/workspace/text"
 )
 
@@ -43,6 +44,9 @@ type Finding struct {
 	// Secret means that its line may hold the value of a Secret, and must not be quoted.
 	Secret bool
 }
+
+// Hidden stands for a secret in the text of a finding.
+const Hidden = secret.Hidden
 
 // A Location is a range in a file.
 type Location struct {

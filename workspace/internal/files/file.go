@@ -60,6 +60,8 @@ const (
 type Filter struct {
 	Name  string
 	Match func(f *File, content string) bool
+	// Names are those of files to list even without the extension of YAML or JSON.
+	Names []string
 }
 
 // KeptSize is the size up to which a text stays in memory. Most manifests are

@@ -4,6 +4,8 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 )
 
 // Watch scans the disk, calls changed, and does both again whenever the disk changes, until ctx ends.
@@ -29,7 +31,7 @@ func (s *Source) Notice(paths ...string) {
 
 // matters reports whether a change at a path may change the state.
 func (s *Source) matters(path string) bool {
-	if IsCandidate(path) || filepath.Base(path) == ".gitignore" {
+	if isCandidate(path, s.Filters) || filepath.Base(path) == ignoreFileName {
 		return true
 	}
 	_, isFollowed := s.followed.Load(path)
@@ -71,6 +73,14 @@ func (s *Source) follow(path string) {
 		s.followed.Store(path, true)
 		s.watchFolderOf(path)
 	}
+}
+
+// belongsToRepository tells git's files in a repository from the user's and the system's.
+// Those are not followed: to watch a home folder, macOS asks for access to all that is in it.
+func belongsToRepository(path string) bool {
+	home, _ := os.UserHomeDir() // without one, no file is in it
+	inGitFolder := slices.Contains(strings.Split(path, string(filepath.Separator)), gitName)
+	return inGitFolder || filepath.Base(path) == ignoreFileName && filepath.Dir(path) != home
 }
 
 // followLinks follows each path that a link leads through, also if the last is not there yet.

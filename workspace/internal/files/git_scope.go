@@ -104,7 +104,7 @@ func (w *Walker) gitLists(s gitScope, isFolder bool) bool {
 	if r.tracked == nil {
 		index := filepath.Join(r.gitFolder, "index")
 		w.consult(index)
-		if err := r.loadTracked(); err != nil {
+		if err := r.loadTracked(w.Filters); err != nil {
 			w.addUnreadable(index, err)
 		}
 	}

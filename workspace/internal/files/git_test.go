@@ -91,7 +91,7 @@ func (w workTree) listedByGit() []string {
 			for _, below := range w.in(name).listedByGit() {
 				listed = append(listed, strings.TrimSuffix(name, "/")+"/"+below)
 			}
-		case IsCandidate(name):
+		case isCandidate(name, nil):
 			listed = append(listed, name)
 		}
 	}

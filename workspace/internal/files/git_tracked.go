@@ -19,7 +19,7 @@ type trackedPaths struct {
 }
 
 // loadTracked reads the index. If it cannot, every file counts as tracked, so that none is lost.
-func (r *repository) loadTracked() error {
+func (r *repository) loadTracked(filters []Filter) error {
 	r.tracked = &trackedPaths{unknown: map[string]bool{}}
 	entries, err := readIndex(r.gitFolder, r.hashSize)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -34,7 +34,7 @@ func (r *repository) loadTracked() error {
 			r.tracked.unknown[r.indexKey(entry.path)] = true
 		case entry.isSubmodule:
 			entry.path += "/"
-		case !IsCandidate(entry.path):
+		case !isCandidate(entry.path, filters):
 			continue
 		}
 		r.tracked.sorted = append(r.tracked.sorted, r.indexKey(entry.path))

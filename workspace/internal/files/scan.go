@@ -57,7 +57,7 @@ func (s *Source) Scan(ctx context.Context, touched ...string) (changed bool) {
 
 // list finds the paths of the members and of the libraries.
 func (s *Source) list(ctx context.Context) *Walker {
-	walker := &Walker{Root: s.Root, Exclude: s.Exclude, Markers: s.Markers, Enter: s.watch}
+	walker := &Walker{Root: s.Root, Exclude: s.Exclude, Markers: s.Markers, Filters: s.Filters, Enter: s.watch}
 	walker.Walk(ctx, s.Root, !s.Shallow)
 	for _, path := range s.named {
 		if info, err := os.Stat(path); err != nil || !info.IsDir() {
@@ -75,6 +75,11 @@ func (s *Source) list(ctx context.Context) *Walker {
 			library.Files = []string{path}
 		}
 		walker.Files = append(walker.Files, library.Files...)
+	}
+	for _, path := range walker.Consulted {
+		if belongsToRepository(path) {
+			s.follow(path)
+		}
 	}
 	slices.Sort(walker.Files)
 	slices.Sort(walker.Nested)

@@ -18,6 +18,8 @@ type Walker struct {
 	// Markers are the names that make a folder the root of a workspace.
 	// Without any, Root is a folder of schemas, and ignore files above it do not count.
 	Markers []string
+	// Filters may name more files than those of YAML and JSON.
+	Filters []Filter
 	// Enter, if set, is called for each folder before it is read.
 	Enter func(folder string)
 
@@ -33,13 +35,13 @@ type Walker struct {
 	repositories map[string]*repository // by their top folder
 }
 
-// IsCandidate reports whether a file's name makes it worth reading.
-func IsCandidate(name string) bool {
-	switch strings.ToLower(filepath.Ext(name)) {
+// isCandidate reports whether a file's name makes it worth reading.
+func isCandidate(path string, filters []Filter) bool {
+	switch strings.ToLower(filepath.Ext(path)) {
 	case ".yaml", ".yml", ".json":
 		return true
 	}
-	return filepath.Base(name) == "Kustomization"
+	return slices.ContainsFunc(filters, func(f Filter) bool { return slices.Contains(f.Names, filepath.Base(path)) })
 }
 
 // Walk adds the files in a folder, and if deep those below it. It skips dot
@@ -73,7 +75,7 @@ func (w *Walker) walk(ctx context.Context, folder string, entries []fs.DirEntry,
 	names, scope.names = slices.Grow(names, 1), slices.Grow(scope.names, 1)
 	for _, entry := range entries {
 		name, isFolder := entry.Name(), entry.IsDir()
-		if isFolder && (!deep || name[0] == '.') || !isFolder && !IsCandidate(name) {
+		if isFolder && (!deep || name[0] == '.') || !isFolder && !isCandidate(name, w.Filters) {
 			continue
 		}
 		below, child := append(names, name), scope.child(name, isFolder)

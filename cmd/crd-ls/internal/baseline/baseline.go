@@ -28,7 +28,7 @@ const formatVersion = 1
 // A Baseline is a set of known errors and warnings.
 type Baseline struct {
 	path  string
-	known map[place]map[string]int // counts by message
+	known map[string][]entry // by file
 }
 
 // A place identifies a finding. Its message only tells apart several in one
@@ -52,7 +52,7 @@ type document struct {
 }
 
 // New returns an empty baseline whose file has an absolute path.
-func New(path string) *Baseline { return &Baseline{path, map[place]map[string]int{}} }
+func New(path string) *Baseline { return &Baseline{path, map[string][]entry{}} }
 
 // Load adds the entries of the baseline's file.
 func (b *Baseline) Load() error {
@@ -71,7 +71,7 @@ func (b *Baseline) Load() error {
 		return fmt.Errorf("%s is not a baseline: it has no version", b.path)
 	}
 	for _, e := range d.Findings {
-		b.add(e.place, e.Message, e.Count)
+		b.known[e.File] = append(b.known[e.File], e)
 	}
 	return nil
 }
@@ -80,25 +80,24 @@ func (b *Baseline) Load() error {
 func (b *Baseline) Record(report *analysis.Report) {
 	for _, f := range report.Findings {
 		if f.Severity < schema.Info {
-			b.add(b.placeOf(report, f), f.Message, 1)
+			b.add(b.entryOf(report, f))
 		}
 	}
 }
 
-func (b *Baseline) add(at place, message string, count int) {
-	if b.known[at] == nil {
-		b.known[at] = map[string]int{}
+func (b *Baseline) add(e entry) {
+	if i := slices.IndexFunc(b.known[e.File], e.sameFinding); i >= 0 {
+		b.known[e.File][i].Count += e.Count
+	} else {
+		b.known[e.File] = append(b.known[e.File], e)
 	}
-	b.known[at][message] += max(count, 0)
 }
 
 // Save replaces the baseline's file in one step.
 func (b *Baseline) Save() error {
 	d := document{formatVersion, []entry{}}
-	for at, counts := range b.known {
-		for message, count := range counts {
-			d.Findings = append(d.Findings, entry{at, message, count})
-		}
+	for _, entries := range b.known {
+		d.Findings = append(d.Findings, entries...)
 	}
 	slices.SortFunc(d.Findings, func(x, y entry) int {
 		return cmp.Or(cmp.Compare(x.File, y.File), cmp.Compare(x.Object, y.Object), cmp.Compare(x.Field, y.Field),
@@ -121,47 +120,53 @@ func (b *Baseline) Save() error {
 
 // Filter returns a report without the known findings. An entry hides only as many as it counts.
 func (b *Baseline) Filter(report *analysis.Report) *analysis.Report {
-	type wording struct {
-		place
-		message string
-	}
-	used, usedInPlace := map[wording]int{}, map[place]int{}
 	rest := *report
-	rest.Findings = slices.DeleteFunc(slices.Clone(report.Findings), func(f analysis.Finding) bool {
-		w := wording{b.placeOf(report, f), f.Message}
-		if f.Severity >= schema.Info || used[w] >= b.known[w.place][w.message] {
-			return false
-		}
-		used[w]++
-		usedInPlace[w.place]++
-		return true
-	})
-	rest.Findings = slices.DeleteFunc(rest.Findings, func(f analysis.Finding) bool {
-		at, total := b.placeOf(report, f), 0
-		for _, count := range b.known[at] {
-			total += count
-		}
-		if f.Severity >= schema.Info || usedInPlace[at] >= total {
-			return false
-		}
-		usedInPlace[at]++
-		return true
-	})
+	rest.Findings = slices.Clone(report.Findings)
+	unused := slices.Clone(b.known[b.fileOf(report)])
+	for _, matches := range matchers {
+		rest.Findings = slices.DeleteFunc(rest.Findings, func(f analysis.Finding) bool {
+			found := b.entryOf(report, f)
+			i := slices.IndexFunc(unused, func(known entry) bool { return known.Count > 0 && matches(known, found) })
+			if f.Severity >= schema.Info || i < 0 {
+				return false
+			}
+			unused[i].Count--
+			return true
+		})
+	}
 	return &rest
 }
 
+// matchers pair a file's entries with its findings, the strictest first.
+var matchers = []func(known, found entry) bool{
+	entry.sameFinding,
+	func(known, found entry) bool { return known.place == found.place },
+	// Stored baselines may lack the object of a conflict, or spell out a key that is a secret.
+	func(known, found entry) bool {
+		return known.Code == found.Code && (known.Object == found.Object || known.Object == "") &&
+			(known.Field == found.Field || strings.Contains(found.Field, analysis.Hidden))
+	},
+}
+
+func (e entry) sameFinding(other entry) bool { return e.place == other.place && e.Message == other.Message }
+
 var listIndex = regexp.MustCompile(`\[\d+]`)
 
-func (b *Baseline) placeOf(report *analysis.Report, f analysis.Finding) place {
-	at := place{File: report.Path, Field: listIndex.ReplaceAllString(f.Field, "[]"), Code: f.Code}
-	if filepath.Base(at.File) == "-" { // standard input is in no folder
-		at.File = "-"
-	} else if relative, err := filepath.Rel(filepath.Dir(b.path), at.File); err == nil {
-		at.File = filepath.ToSlash(relative)
-	}
+func (b *Baseline) entryOf(report *analysis.Report, f analysis.Finding) entry {
+	at := place{File: b.fileOf(report), Field: listIndex.ReplaceAllString(f.Field, "[]"), Code: f.Code}
 	if f.Object >= 0 && f.Object < len(report.Objects) {
 		object := report.Objects[f.Object]
 		at.Object = strings.Trim(object.GroupKind().String()+"/"+object.Name, "/")
 	}
-	return at
+	return entry{at, f.Message, 1}
+}
+
+func (b *Baseline) fileOf(report *analysis.Report) string {
+	if filepath.Base(report.Path) == "-" { // standard input is in no folder
+		return "-"
+	}
+	if relative, err := filepath.Rel(filepath.Dir(b.path), report.Path); err == nil {
+		return filepath.ToSlash(relative)
+	}
+	return report.Path
 }

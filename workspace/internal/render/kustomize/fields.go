@@ -1,20 +1,18 @@
 package kustomize
 
 import (
-	"cmp"
-	"maps"
 	"reflect"
-	"strings"
 	"sync"
 
 	"sigs.k8s.io/kustomize/api/types"
 
+	"github.com/crd-ls/crd-ls/internal/gotype"
 	"github.com/crd-ls/crd-ls/schema"
 )
 
 // fields describes a Kustomization and a Component, which have the same fields.
 var fields = sync.OnceValue(func() *schema.Field {
-	root := describe(reflect.TypeFor[types.Kustomization]())
+	root := gotype.Describe(reflect.TypeFor[types.Kustomization]())
 	root.Description = "Tells kustomize which objects to read and how to change them."
 	for name, field := range root.Properties {
 		field.Description = descriptions[name]
@@ -31,38 +29,6 @@ var fields = sync.OnceValue(func() *schema.Field {
 	root.At(schema.Path{"sortOptions", "order"}).Enum = []any{string(types.LegacySortOrder), string(types.FIFOSortOrder)}
 	return root
 })
-
-// describe follows encoding/json's rules, as kustomize's decoder does.
-func describe(t reflect.Type) *schema.Field {
-	switch t.Kind() {
-	case reflect.Pointer:
-		return describe(t.Elem())
-	case reflect.String:
-		return &schema.Field{Types: []string{"string"}}
-	case reflect.Bool:
-		return &schema.Field{Types: []string{"boolean"}}
-	case reflect.Int, reflect.Int64:
-		return &schema.Field{Types: []string{"integer"}}
-	case reflect.Slice:
-		return &schema.Field{Types: []string{"array"}, Items: describe(t.Elem())}
-	case reflect.Map:
-		return &schema.Field{Types: []string{"object"}, Values: describe(t.Elem())}
-	case reflect.Struct:
-		properties := map[string]*schema.Field{}
-		for i := range t.NumField() {
-			member := t.Field(i)
-			switch name, _, _ := strings.Cut(member.Tag.Get("json"), ","); {
-			case !member.IsExported():
-			case member.Anonymous && name == "":
-				maps.Copy(properties, describe(member.Type).Properties)
-			default:
-				properties[cmp.Or(name, member.Name)] = describe(member.Type)
-			}
-		}
-		return &schema.Field{Types: []string{"object"}, Properties: properties}
-	}
-	return &schema.Field{Open: true}
-}
 
 var successors = map[string]string{
 	"bases":                       "resources",

@@ -27,7 +27,10 @@ func (Renderer) Noun() string { return "overlay" }
 
 // Filter implements [classify.Tool].
 func (Renderer) Filter() files.Filter {
-	return files.Filter{Name: name, Match: func(f *files.File, _ string) bool { return isKustomizationFile(f.Path) }}
+	return files.Filter{
+		Name: name, Names: konfig.RecognizedKustomizationFileNames(),
+		Match: func(f *files.File, _ string) bool { return isKustomizationFile(f.Path) },
+	}
 }
 
 // Use implements [classify.Tool].

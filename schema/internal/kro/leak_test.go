@@ -1,4 +1,4 @@
-package systems
+package kro_test
 
 import (
 	"os"
@@ -11,17 +11,18 @@ import (
 	"k8s.io/apimachinery/pkg/util/yaml"
 
 	"github.com/crd-ls/crd-ls/schema"
+	"github.com/crd-ls/crd-ls/schema/systems"
 )
 
 // useCluster validates the examples in a new cluster, and returns its kinds.
 func useCluster(t *testing.T) map[schema.GVK]weak.Pointer[schema.Kind] {
 	t.Helper()
-	cluster, err := All{}.Cluster(schema.Options{})
+	cluster, err := systems.All{}.Cluster(schema.Options{KubernetesVersion: "1.34"})
 	if err != nil {
 		t.Fatal(err)
 	}
 	view := schema.NewRegistry(cluster, nil).View("")
-	files, err := filepath.Glob("../../examples/*/*.yaml")
+	files, err := filepath.Glob("../../../examples/*/*.yaml")
 	if err != nil || len(files) == 0 {
 		t.Fatalf("no examples: %v", err)
 	}

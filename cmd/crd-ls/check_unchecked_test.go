@@ -1,0 +1,87 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+)
+
+// These are the ways in which a check could pass although it had not looked.
+
+func TestAManifestIsKnownInSpiteOfItsFirstKeys(t *testing.T) {
+	for name, content := range map[string]string{
+		"a space before the first key": " " + goodConfigMap,
+		"capital keys":                 "ApiVersion: v1\nKind: ConfigMap\nmetadata: {name: a}\n",
+		"no space after a colon":       strings.Replace(goodConfigMap, ": v1", ":v1", 1),
+		"no kind":                      "apiVersion: v1\nmetadata: {name: a}\n",
+		"no apiVersion":                "kind: ConfigMap\nmetadata: {name: a}\n",
+	} {
+		tree{"a.yaml": content}.enter(t)
+		if status, stdout, _ := runLine(t, "", "check"); status != exitFindings {
+			t.Errorf("with %s, check says:\n%s", name, stdout)
+		}
+	}
+}
+
+func TestSilencedFindingsUseUpNoLimit(t *testing.T) {
+	const many = 1100
+	tree{
+		"settings/.crd-ls.yaml": "severity: {duplicate-key: off}\n",
+		"settings/a.yaml":       strings.Repeat(repeatedKey+"---\n", many) + badConfigMap,
+		"comments/a.yaml":       strings.Repeat(goodConfigMap+"dta: {} # crd-ls: ignore unknown-field\n---\n", many) + badConfigMap,
+	}.enter(t)
+	for _, folder := range []string{"settings", "comments"} {
+		expectFindings(t, "", folder, fmt.Sprintf("%s/a.yaml:%d error unknown-field", folder, many*5+4))
+	}
+}
+
+func TestListedFilesAreCheckedThoughTheScanPassesOverThem(t *testing.T) {
+	tree{
+		".git/HEAD": "", ".gitignore": "ignored.yaml\n",
+		"kustomization.yaml": "resources: [ignored.yaml, .hidden/a.yaml, other.txt]\n",
+		"ignored.yaml":       badConfigMap,
+		".hidden/a.yaml":     strings.Replace(badConfigMap, "name: a", "name: b", 1),
+		"other.txt":          strings.Replace(badConfigMap, "name: a", "name: c", 1),
+	}.enter(t)
+	expectFindings(t, "", "", ".hidden/a.yaml:4 error unknown-field", "ignored.yaml:4 error unknown-field", "other.txt:4 error unknown-field")
+}
+
+func TestNamingAnOverlayShowsItsBasesOwnErrors(t *testing.T) {
+	tree{
+		".git/HEAD": "", "other.yaml": badConfigMap, "prod/kustomization.yaml": "resources: [../base]\n",
+		"base/kustomization.yaml": "resources: [a.yaml]\n", "base/a.yaml": badConfigMap,
+	}.enter(t)
+	expectFindings(t, "", "prod", "base/a.yaml:4 error unknown-field")
+}
+
+func TestPlaceholdersHideNoFaultBesideThem(t *testing.T) {
+	for _, count := range []int{1, 2, 40, 400} {
+		var ports strings.Builder
+		for i := range count {
+			fmt.Fprintf(&ports, "  - {name: p%d, port: '${PORT_%[1]d}'}\n", i)
+		}
+		service := "apiVersion: v1\nkind: Service\nmetadata: {name: a}\nspec:\n  type: Loadbalancer\n  ports:\n" + ports.String()
+		tree{"a.yaml": service}.enter(t)
+		expectRun(t, "", []string{"check"}, exitFindings, "a.yaml:5:", "1 error")
+	}
+}
+
+func TestABrokenImportedSchemaIsNamed(t *testing.T) {
+	const stored = ".crd-ls/schemas/example.com/widgets.yaml"
+	for name, content := range map[string]string{
+		"cut off": sizedWidgetCRD[:len(sizedWidgetCRD)-10],
+		"invalid": strings.Replace(sizedWidgetCRD, "type: integer", "type: int", 1),
+		"empty":   "",
+	} {
+		tree{".git/HEAD": "", stored: content, "w.yaml": badWidget}.enter(t)
+		if status, stdout, _ := runLine(t, "", "check --fail-on warning"); status != exitFindings || !strings.Contains(stdout, stored) {
+			t.Errorf("a schema that is %s gives status %d:\n%s", name, status, stdout)
+		}
+	}
+}
+
+func TestADamagedGitIndexIsNamed(t *testing.T) {
+	tree{".git/HEAD": "", ".git/index": "damaged", ".gitignore": "a.yaml\n", "apps/a.yaml": badConfigMap, "apps/.crd-ls.yaml": ""}.enter(t)
+	expectRun(t, "", []string{"check", "--fail-on", "warning"}, exitFindings, "index")
+	expectRun(t, "", []string{"check", "--fail-on", "warning", "apps"}, exitFindings, "index")
+}
