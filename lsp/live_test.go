@@ -118,12 +118,12 @@ func TestEditValidatesOnlyItsDocument(t *testing.T) {
 	f := open(t, files{"mould.yaml": numeric, "closed.yaml": number})
 	f.Open(f.path("large.yaml"), strings.Join(documents, "---\n"))
 	f.expect()
-	f.Edit(f.path("large.yaml"), between(4, 8, 8), "-") // this cancels a worker that is still at the first text
+	f.Edit(f.path("large.yaml"), between(4, 8, 8), "-") // this cancels a loop that is still at the first text
 	f.expect()
 	validated, outlined := f.system.Validated.Load(), f.system.Outlined.Load()
 	f.Edit(f.path("large.yaml"), between(10, 8, 9), "big\n\n")
 	f.expect("large.yaml:11 wrong-type")
-	// The workers for open and for closed files may both get to it, and a cancelled one ends what it has begun.
+	// The loops for open and for closed files may both get to it, and a cancelled one ends what it has begun.
 	if n := int(f.system.Validated.Load() - validated); n < 1 || n > 3+runtime.GOMAXPROCS(0) {
 		t.Errorf("%d documents were validated for an edit to one", n)
 	}

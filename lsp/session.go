@@ -24,7 +24,7 @@ type session struct {
 
 	// open diagnoses the open files, and all the whole workspace. They are apart so
 	// that a keystroke never waits for a large file elsewhere.
-	open, all *worker
+	open, all *loop
 	// lastEdited is the path that the user is most likely looking at.
 	lastEdited atomic.Pointer[string]
 }
@@ -32,7 +32,7 @@ type session struct {
 func (s *server) startSession(w *workspace.Workspace, folders []string) *session {
 	ses := &session{
 		Workspace: w, root: w.Snapshot().Root(), folders: folders, analyzer: &analysis.Analyzer{Vet: s.Systems.Vet},
-		scanned: make(chan struct{}), open: newWorker(), all: newWorker(),
+		scanned: make(chan struct{}), open: newLoop(), all: newLoop(),
 	}
 	ses.life, ses.stop = context.WithCancel(s.life)
 	for _, folder := range folders {
@@ -83,36 +83,36 @@ func (s *server) rescan(ses *session, paths ...string) {
 	})
 }
 
-// A worker does one job again and again. Waking it cancels the run under way.
-type worker struct {
+// A loop does one job again and again. Waking it cancels the run under way.
+type loop struct {
 	woken  chan struct{}
 	mu     sync.Mutex
 	cancel context.CancelFunc
 }
 
-func newWorker() *worker { return &worker{woken: make(chan struct{}, 1), cancel: func() {}} }
+func newLoop() *loop { return &loop{woken: make(chan struct{}, 1), cancel: func() {}} }
 
-func (w *worker) wake() {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.cancel()
+func (l *loop) wake() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.cancel()
 	select {
-	case w.woken <- struct{}{}:
+	case l.woken <- struct{}{}:
 	default:
 	}
 }
 
-func (w *worker) run(life context.Context, job func(context.Context)) {
+func (l *loop) run(life context.Context, job func(context.Context)) {
 	for {
 		select {
 		case <-life.Done():
 			return
-		case <-w.woken:
+		case <-l.woken:
 		}
 		ctx, cancel := context.WithCancel(life)
-		w.mu.Lock()
-		w.cancel = cancel
-		w.mu.Unlock()
+		l.mu.Lock()
+		l.cancel = cancel
+		l.mu.Unlock()
 		job(ctx)
 		cancel()
 	}

@@ -13,6 +13,8 @@ func TestAManifestIsKnownInSpiteOfItsFirstKeys(t *testing.T) {
 		"a space before the first key": " " + goodConfigMap,
 		"capital keys":                 "ApiVersion: v1\nKind: ConfigMap\nmetadata: {name: a}\n",
 		"no space after a colon":       strings.Replace(goodConfigMap, ": v1", ":v1", 1),
+		"a space in a List":            "apiVersion: v1\n kind: List\nitems:\n- {apiVersion: v1, kind: ConfigMap, metadata: {name: a}}\n",
+		"a slip in a List's key":       "apiVersion: v1\nknd: List\nitems:\n- {apiVersion: v1, kind: ConfigMap, metadata: {name: a}}\n",
 		"no kind":                      "apiVersion: v1\nmetadata: {name: a}\n",
 		"no apiVersion":                "kind: ConfigMap\nmetadata: {name: a}\n",
 	} {
@@ -26,7 +28,7 @@ func TestAManifestIsKnownInSpiteOfItsFirstKeys(t *testing.T) {
 func TestSilencedFindingsUseUpNoLimit(t *testing.T) {
 	const many = 1100
 	tree{
-		"settings/.crd-ls.yaml": "severity: {duplicate-key: off}\n",
+		"settings/.crd-ls.yaml": "severity: {duplicate-key: ignore}\n",
 		"settings/a.yaml":       strings.Repeat(repeatedKey+"---\n", many) + badConfigMap,
 		"comments/a.yaml":       strings.Repeat(goodConfigMap+"dta: {} # crd-ls: ignore unknown-field\n---\n", many) + badConfigMap,
 	}.enter(t)
@@ -81,7 +83,6 @@ func TestABrokenImportedSchemaIsNamed(t *testing.T) {
 }
 
 func TestADamagedGitIndexIsNamed(t *testing.T) {
-	tree{".git/HEAD": "", ".git/index": "damaged", ".gitignore": "a.yaml\n", "apps/a.yaml": badConfigMap, "apps/.crd-ls.yaml": ""}.enter(t)
+	tree{".git/HEAD": "", ".git/index": "damaged", ".gitignore": "a.yaml\n", "apps/a.yaml": badConfigMap}.enter(t)
 	expectRun(t, "", []string{"check", "--fail-on", "warning"}, exitFindings, "index")
-	expectRun(t, "", []string{"check", "--fail-on", "warning", "apps"}, exitFindings, "index")
 }

@@ -84,7 +84,7 @@ func TestARunawayBuildCostsOnlyItsOwnFinding(t *testing.T) {
 		doubling += fmt.Sprintf("- {source: {kind: Widget, fieldPath: spec}, targets: [{select: {kind: Widget}, fieldPaths: [spec.c%d], options: {create: true}}]}\n", i)
 	}
 	tree{
-		"doubling/kustomization.yaml": doubling, "doubling/a.yaml": badWidget, ".crd-ls.yaml": "unknownKinds: off\n",
+		"doubling/kustomization.yaml": doubling, "doubling/a.yaml": badWidget, ".crd-ls.yaml": "unknownKinds: ignore\n",
 		"other/kustomization.yaml": "resources: [a.yaml]\nnamePrefix: Bad-\n", "other/a.yaml": goodConfigMap,
 	}.enter(t)
 	expectFindings(t, "", "", "doubling/kustomization.yaml:1 warning not-built", "other/kustomization.yaml:2 error invalid-value")

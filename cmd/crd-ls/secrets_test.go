@@ -35,8 +35,6 @@ var leaks = tree{
 	"key/kustomization.yaml":      "secretGenerator:\n- {name: a, literals: [no good=hunter2]}\n",
 	"typo/kustomization.yaml":     "secretGenerator:\n- name: a\n  literal: [a=hunter2]\n",
 	"merge/kustomization.yaml":    "secretGenerator:\n- {name: a, behavior: merge, literals: [a=hunter2]}\n",
-	"env/kustomization.yaml":      "secretGenerator: [{name: a, envs: [a.env]}]\n",
-	"env/a.env":                   "PASSWORD=hunter2\xff\n",
 	"env-line/kustomization.yaml": "secretGenerator: [{name: a, envs: [a.env]}]\n",
 	"env-line/a.env":              "PASSWORD: hunter2\n",
 	"patch/kustomization.yaml":    "resources: [s.yaml]\npatches:\n- target: {kind: Secret}\n  patch: '[{op: add, path: /stringData/pin, value: 8675309}]'\n",

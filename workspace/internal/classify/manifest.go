@@ -32,7 +32,8 @@ func IsManifest(value any) bool {
 			}
 		}
 	}
-	return exact >= 2 || inAnyCase == 3
+	isList := exact == 1 && IsManifest(schema.Get[[]any](object, "items")) // which needs no metadata
+	return exact >= 2 || inAnyCase == 3 || isList
 }
 
 // IsManifestDocument is [IsManifest] for a document in which a slip may have
@@ -50,17 +51,17 @@ func MayBeManifest(content string) bool {
 }
 
 // LooksLikeManifest is [IsManifest] for a document that does not parse. It
-// takes the keys that are as little indented as the first one.
+// takes the keys that are indented as the first one is, but for one space.
 func LooksLikeManifest(source string) bool {
-	keys, top := schema.Object{}, -1
+	keys, top := schema.Object{}, len(source)
 	for line := range strings.Lines(strings.ReplaceAll(source, "\x00", "")) {
 		rest := strings.TrimLeft(line, " \t-[{")
 		key, _, isEntry := strings.Cut(rest, ":")
 		if !isEntry || rest[0] == '#' || strings.HasPrefix(strings.TrimSpace(line), "{{") {
 			continue
 		}
-		if indent := len(line) - len(rest); top < 0 || indent <= top {
-			top, keys[strings.Trim(key, `"' `)] = indent, nil
+		if indent := len(line) - len(rest); indent-1 <= top {
+			top, keys[strings.Trim(key, `"' `)] = min(top, indent), nil
 		}
 	}
 	if start := strings.TrimSpace(source); strings.HasPrefix(start, "{") && !strings.Contains(start, "\n") {

@@ -31,6 +31,8 @@ var (
 	control = regexp.MustCompile(`^(?:- )?(?:\{%|\{#|%\{|\{\{-|\{\{\s*(?:(?:if|range|with|end|else|define|block)\b|/\*|[#/]\w|\$\w+ *:?=))`)
 	// bareAction is an action where a key or a value starts, which no plain YAML has.
 	bareAction = regexp.MustCompile(`^(?:- +)*(?:[^\s"'#][^"'#]*: +)?(?:\{\{|\{%)`)
+	// doubledBrace opens a flow mapping twice. No action starts with a key.
+	doubledBrace = regexp.MustCompile(`^[^"'#]*\{\{[\w./-]+: `)
 	// bareVariable is a placeholder that stands for whole lines.
 	bareVariable = regexp.MustCompile(`^\$\{.*\}$`)
 
@@ -55,6 +57,9 @@ func (d *Document) readMasked(cluster *schema.Cluster) {
 	source := d.Source
 	if syntax.HasOwnLine(source.Text, control) {
 		d.Unrendered = true
+		return
+	}
+	if syntax.HasOwnLine(source.Text, doubledBrace) {
 		return
 	}
 	isTemplate := syntax.HasOwnLine(source.Text, bareAction)

@@ -33,13 +33,12 @@ func (t *trial) search(p schema.Problem) outcome {
 	switch {
 	case isOfShape(p):
 		return unsolvable
+	case p.Code == schema.CodeDuplicateValue && !t.withNumbersApart()[identityOf(p)]:
+		return solvable
 	case t.checks >= maxChecks:
 		return undecided
 	}
 	if agreed, ok := t.agreeing(p); ok && !t.persists(p, agreed) {
-		return solvable
-	}
-	if p.Code == schema.CodeDuplicateValue && !t.persists(p, t.numbersApart()) {
 		return solvable
 	}
 	candidates := t.candidates(p)
@@ -95,15 +94,22 @@ func (t *trial) persists(p schema.Problem, object schema.Object) bool {
 	return slices.ContainsFunc(t.check(object), same(p))
 }
 
-// numbersApart gives each unknown number a value of its own, where their stand-ins are all alike.
-func (t *trial) numbersApart() schema.Object {
-	apart := t.object
+// withNumbersApart returns the problems that stay when each unknown number has a value of its own. Their stand-ins are all alike.
+func (t *trial) withNumbersApart() map[identity]bool {
+	if t.apart != nil {
+		return t.apart
+	}
+	object, numbers := t.object, map[string]int64{}
 	for _, u := range t.unknowns {
-		if value, _ := u.at.Find(apart); !u.onKey && schema.TypeOf(value) == "integer" {
-			apart = with(apart, u.at, int64(30_000+u.hash(0)%2_000)).(schema.Object) // fits every sort of port
+		if value, _ := u.at.Find(object); !u.onKey && schema.TypeOf(value) == "integer" {
+			if numbers[u.text] == 0 {
+				numbers[u.text] = 30_000 + int64(len(numbers)) // fits every sort of port
+			}
+			object = with(object, u.at, numbers[u.text]).(schema.Object)
 		}
 	}
-	return apart
+	t.apart = identities(t.check(object))
+	return t.apart
 }
 
 // isOpaque reports whether a value is data that no rule compares with a distant

@@ -51,9 +51,9 @@ type trial struct {
 	check    Check
 	object   schema.Object
 	problems []schema.Problem
-	// varied has the problems with other stand-ins, once they are needed.
-	varied map[identity]bool
-	checks int
+	// varied and apart have the problems with other stand-ins, once they are needed.
+	varied, apart map[identity]bool
+	checks        int
 }
 
 // touches reports whether a problem is plainly about an unknown.
