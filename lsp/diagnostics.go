@@ -51,7 +51,13 @@ func (s *server) diagnoseAll(ctx context.Context, ses *session) bool {
 		return false
 	case <-time.After(typingPause):
 	}
-	reports := s.checkWithPreviews(ctx, ses, snapshot)
+	reports, ended := s.checkWithPreviews(ctx, ses, snapshot)
+	if !ended { // the errors that are shown must not go, as if they were mended
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.complain("checking the workspace failed, so closed files may show outdated errors; the log has the details")
+		return true
+	}
 	s.publishAll(ctx, ses, snapshot, reports)
 	if ctx.Err() != nil {
 		return false
@@ -67,7 +73,8 @@ func (s *server) diagnoseAll(ctx context.Context, ses *session) bool {
 }
 
 // checkWithPreviews publishes what is known so far while the check takes long, so that one slow build holds up nothing else.
-func (s *server) checkWithPreviews(ctx context.Context, ses *session, snapshot *workspace.Snapshot) []*analysis.Report {
+// ended is false after a panic.
+func (s *server) checkWithPreviews(ctx context.Context, ses *session, snapshot *workspace.Snapshot) (reports []*analysis.Report, ended bool) {
 	shown, done := ses.shownPaths(snapshot), make(chan []*analysis.Report, 1)
 	go func() {
 		defer close(done)
@@ -75,8 +82,8 @@ func (s *server) checkWithPreviews(ctx context.Context, ses *session, snapshot *
 	}()
 	for wait := firstPreview; ; wait *= 2 {
 		select {
-		case reports := <-done:
-			return reports
+		case reports, ended = <-done:
+			return reports, ended
 		case <-time.After(wait):
 			files, _ := analysis.Partition(snapshot, shown)
 			s.publishAll(ctx, ses, snapshot, ses.analyzer.Preview(ctx, snapshot, files...))

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 )
 
 // A Template is an object that defines kinds. Equal copies share one Template,
@@ -153,6 +155,9 @@ func (d *Derivation) fill(e *Entry, view *View) {
 	}
 	d.Definitions, d.Err = e.System.Derive(object, view)
 	for _, definition := range d.Definitions {
+		if e.Imported && definition.CRD != nil {
+			d.refuseUnknownTypes(definition)
+		}
 		if e.Imported || definition.Faults == nil {
 			continue
 		}
@@ -161,6 +166,33 @@ func (d *Derivation) fill(e *Entry, view *View) {
 				d.Definitions, d.Err = nil, errors.New(fault.Message)
 				return
 			}
+		}
+	}
+}
+
+// refuseUnknownTypes is all the validation that an imported CRD gets: with a misspelt type, every value would be wrong.
+func (d *Derivation) refuseUnknownTypes(definition *Definition) {
+	var visit func(s *apiextensionsv1.JSONSchemaProps)
+	visit = func(s *apiextensionsv1.JSONSchemaProps) {
+		if s == nil {
+			return
+		}
+		if !slices.Contains([]string{"", "object", "array", "string", "integer", "number", "boolean"}, s.Type) {
+			d.Definitions, d.Err = nil, fmt.Errorf("there is no type %s", Quote(s.Type))
+		}
+		for _, name := range SortedKeys(s.Properties) {
+			visit(new(s.Properties[name]))
+		}
+		if s.Items != nil {
+			visit(s.Items.Schema)
+		}
+		if s.AdditionalProperties != nil {
+			visit(s.AdditionalProperties.Schema)
+		}
+	}
+	for _, version := range definition.CRD.Spec.Versions {
+		if version.Schema != nil {
+			visit(version.Schema.OpenAPIV3Schema)
 		}
 	}
 }

@@ -72,4 +72,4 @@ func publicFiles(all []*files.File) []*File {
 }
 
 // ReadStream returns the text of a stream such as standard input, read as a file would be.
-func ReadStream(r io.Reader) (string, error) { return files.ReadStream(r, 0) }
+func ReadStream(r io.Reader) (string, error) { return files.ReadStream(r) }

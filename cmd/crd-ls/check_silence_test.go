@@ -1,7 +1,10 @@
 package main
 
 import (
+	"fmt"
+	"io"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -120,4 +123,24 @@ func TestBaselineFormat(t *testing.T) {
 	}
 	expectFindings(t, "", "--baseline reworded.json")
 	expectRun(t, "", []string{"check", "--baseline", "newer.json"}, exitFailure, "format version 2")
+}
+
+// The time must grow in step with the comments: each is read once, not once for each finding of the build.
+func BenchmarkSilencedFindingsOfABuild(b *testing.B) {
+	for _, count := range []int{100, 1000} {
+		b.Run(fmt.Sprint(count), func(b *testing.B) {
+			var services strings.Builder
+			for i := range count {
+				fmt.Fprintf(&services, "---\n{apiVersion: v1, kind: Service, metadata: {name: a%d}, spec: {ports: [{port: 0}]}} # crd-ls: ignore invalid-value\n", i)
+			}
+			folder := b.TempDir()
+			saveFile(b, filepath.Join(folder, "services.yaml"), services.String())
+			saveFile(b, filepath.Join(folder, "kustomization.yaml"), "resources: [services.yaml]\nnamePrefix: prod-\n")
+			for b.Loop() {
+				if status := run(b.Context(), []string{"check", folder}, nil, io.Discard, io.Discard); status != 0 {
+					b.Fatalf("check exits with %d", status)
+				}
+			}
+		})
+	}
 }

@@ -71,12 +71,14 @@ func TestPlaceholdersHideNoFaultBesideThem(t *testing.T) {
 func TestABrokenImportedSchemaIsNamed(t *testing.T) {
 	const stored = ".crd-ls/schemas/example.com/widgets.yaml"
 	for name, content := range map[string]string{
-		"cut off": sizedWidgetCRD[:len(sizedWidgetCRD)-10],
-		"invalid": strings.Replace(sizedWidgetCRD, "type: integer", "type: int", 1),
-		"empty":   "",
+		"cut off":          sizedWidgetCRD[:len(sizedWidgetCRD)-10],
+		"invalid":          strings.Replace(sizedWidgetCRD, "type: integer", "type: int", 1),
+		"without versions": sizedWidgetCRD[:strings.Index(sizedWidgetCRD, "  versions:")],
+		"undecodable":      strings.Replace(sizedWidgetCRD, "type: integer", "maximum: x", 1),
+		"empty":            "",
 	} {
-		tree{".git/HEAD": "", stored: content, "w.yaml": badWidget}.enter(t)
-		if status, stdout, _ := runLine(t, "", "check --fail-on warning"); status != exitFindings || !strings.Contains(stdout, stored) {
+		tree{".git/HEAD": "", stored: content, "w.yaml": strings.Replace(badWidget, "big", "1", 1)}.enter(t)
+		if status, stdout, _ := runLine(t, "", "check --fail-on warning"); status != exitFindings || !strings.Contains(stdout, stored) || strings.Contains(stdout, "wrong-type") {
 			t.Errorf("a schema that is %s gives status %d:\n%s", name, status, stdout)
 		}
 	}
@@ -85,4 +87,33 @@ func TestABrokenImportedSchemaIsNamed(t *testing.T) {
 func TestADamagedGitIndexIsNamed(t *testing.T) {
 	tree{".git/HEAD": "", ".git/index": "damaged", ".gitignore": "a.yaml\n", "apps/a.yaml": badConfigMap}.enter(t)
 	expectRun(t, "", []string{"check", "--fail-on", "warning"}, exitFindings, "index")
+}
+
+func TestABaselineDoesNotHideThatFindingsAreLeftOut(t *testing.T) {
+	tree{"a.yaml": strings.Repeat(badConfigMap+"---\n", 1001)}.enter(t)
+	expectFindings(t, "", "--baseline baseline.json --write-baseline", "a.yaml:5004 warning limit-exceeded")
+}
+
+func TestAnOverlayShowsTheErrorsOfABaseInAnotherWorkspace(t *testing.T) {
+	tree{
+		".crd-ls.yaml": "exclude: [excluded]\n", "crd.yaml": sizedWidgetCRD, "prod/kustomization.yaml": "resources: [../nested, ../excluded]\n",
+		"nested/.crd-ls.yaml": "", "nested/kustomization.yaml": "resources: [w.yaml]\n", "nested/w.yaml": badWidget,
+		"excluded/kustomization.yaml": "resources: [a.yaml]\n", "excluded/a.yaml": badConfigMap,
+	}.enter(t)
+	expectRun(t, "", []string{"check", "prod"}, exitFindings, "prod/kustomization.yaml:1:1: error: nested/w.yaml:4: size", "1 error")
+}
+
+func TestNamingATemplateChecksItsInstancesInBases(t *testing.T) {
+	tree{
+		".crd-ls.yaml": "", "crd.yaml": sizedWidgetCRD, "app/kustomization.yaml": "resources: [w.yaml, a.yaml]\nnamespace: a\n",
+		"app/w.yaml": badWidget, "app/a.yaml": strings.Replace(goodConfigMap, "name: a", "name: A", 1),
+	}.enter(t)
+	expectFindings(t, "", "crd.yaml", "app/w.yaml:4 error wrong-type")
+}
+
+func TestADanglingLinkIsNamed(t *testing.T) {
+	tree{}.enter(t)
+	symlink(t, "a.yaml", "absent.yaml")
+	symlink(t, ".#a.yaml", "the lock of an editor")
+	expectFindings(t, "", "", "a.yaml:1 warning unreadable-file")
 }

@@ -18,12 +18,12 @@ func TestCheckSurvivesSpecialFilesAndLinks(t *testing.T) {
 		os.Symlink("loop.yaml", "loop.yaml"),
 		os.Symlink("..", "folder.yaml/up"),
 		os.Symlink(".", "here.yaml"),
-		os.Symlink("gone", "vanished.yaml"), // listed, but not there when it is read
+		os.Symlink("gone", "vanished.yaml"),
 	); err != nil {
 		t.Fatal(err)
 	}
 	const unreadable = ":1 warning unreadable-file"
-	expectFindings(t, "", "", "device.yaml"+unreadable, "loop.yaml"+unreadable, "pipe.yaml"+unreadable, stillChecked)
+	expectFindings(t, "", "", "device.yaml"+unreadable, "loop.yaml"+unreadable, "pipe.yaml"+unreadable, "vanished.yaml"+unreadable, stillChecked)
 }
 
 func TestCheckFollowsANamedLink(t *testing.T) {

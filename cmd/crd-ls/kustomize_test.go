@@ -89,3 +89,11 @@ func TestARunawayBuildCostsOnlyItsOwnFinding(t *testing.T) {
 	}.enter(t)
 	expectFindings(t, "", "", "doubling/kustomization.yaml:1 warning not-built", "other/kustomization.yaml:2 error invalid-value")
 }
+
+func TestKustomizeGetsTheBytesOfAFile(t *testing.T) {
+	tree{
+		"env/kustomization.yaml": "configMapGenerator: [{name: a, envs: [a.env]}]\n", "env/a.env": "\xff\xfeA\x00=\x001\x00",
+		"binary/kustomization.yaml": "configMapGenerator: [{name: a, files: [a.bin]}]\n", "binary/a.bin": strings.Repeat("\xff\x00", 300_000),
+	}.enter(t)
+	expectRun(t, "", []string{"check"}, exitFindings, "env/kustomization.yaml:1", "save the file as UTF-8", "1 error")
+}

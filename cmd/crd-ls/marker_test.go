@@ -122,7 +122,7 @@ func loadMarkerTest(t *testing.T, file string) *markerTest {
 	return test
 }
 
-func saveFile(t *testing.T, path, content string) {
+func saveFile(t testing.TB, path, content string) {
 	t.Helper()
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		t.Fatal(err)

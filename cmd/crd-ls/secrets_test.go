@@ -35,21 +35,40 @@ var leaks = tree{
 	"key/kustomization.yaml":      "secretGenerator:\n- {name: a, literals: [no good=hunter2]}\n",
 	"typo/kustomization.yaml":     "secretGenerator:\n- name: a\n  literal: [a=hunter2]\n",
 	"merge/kustomization.yaml":    "secretGenerator:\n- {name: a, behavior: merge, literals: [a=hunter2]}\n",
+	"no-separator/s.yaml":         secretHead + "data: {a: hunter2=}\napiVersion: v1\nkind: Service\n",
+	"kind-slip/s.yaml":            "apiVersion: v1\nkind: Secert\nmetadata: {name: a}\ndata:\n  a: b\n\tc: hunter2\n",
+	"typed-list/s.yaml":           "apiVersion: v1\nkind: SecretList\nitems:\n- {metadata: {name: a}, data: {a: hunter2!}}\n",
+	"dedented/kustomization.yaml": "secretGenerator:\n- name: a\n  literals:\n- a=hunter2\n",
+	"as-file/kustomization.yaml":  "secretGenerator:\n- {name: a, files: [a=hunter2]}\n",
+	"in-name/kustomization.yaml":  "secretGenerator:\n- name: a\n    - a=hunter2\n",
+	"colon/kustomization.yaml":    "secretGenerator:\n- {name: a, literals: ['url:db://a:hunter2@b?c=d']}\n",
+	"latin1/kustomization.yaml":   "secretGenerator: [{name: a, envs: [a.env]}]\n",
+	"latin1/a.env":                "PASSWORD=hunter2\xe9\n",
+	"encoded/kustomization.yaml":  "resources: [map.yaml]\nsecretGenerator: [{name: b, literals: [a=hunter2]}]\n" + copyOfSecret("fieldPath: data.a"),
+	"encoded/map.yaml":            goodConfigMap,
+	"part/kustomization.yaml":     "resources: [s.yaml, map.yaml]\n" + copyOfSecret("fieldPath: stringData.a, options: {delimiter: ':', index: 1}"),
+	"part/s.yaml":                 secretHead + "stringData: {a: 'bob:hunter2!'}\n",
+	"part/map.yaml":               goodConfigMap,
 	"env-line/kustomization.yaml": "secretGenerator: [{name: a, envs: [a.env]}]\n",
 	"env-line/a.env":              "PASSWORD: hunter2\n",
 	"patch/kustomization.yaml":    "resources: [s.yaml]\npatches:\n- target: {kind: Secret}\n  patch: '[{op: add, path: /stringData/pin, value: 8675309}]'\n",
 	"patch/s.yaml":                secretHead + "stringData: {a: b}\n",
 	"lost/kustomization.yaml":     "patches:\n- patch: '{apiVersion: v1, kind: Secret, metadata: {name: a}, stringData: {a: hunter2}}'\n",
-	"copied/kustomization.yaml": "resources: [s.yaml, map.yaml]\nreplacements:\n- source: {kind: Secret, fieldPath: stringData.a}\n" +
-		"  targets: [{select: {kind: ConfigMap}, fieldPaths: [metadata.labels.a], options: {create: true}}]\n",
-	"copied/s.yaml":   secretHead + "stringData: {a: hunter2 is no label}\n",
-	"copied/map.yaml": goodConfigMap,
+	"copied/kustomization.yaml":   "resources: [s.yaml, map.yaml]\n" + copyOfSecret("fieldPath: stringData.a"),
+	"copied/s.yaml":               secretHead + "stringData: {a: hunter2 is no label}\n",
+	"copied/map.yaml":             goodConfigMap,
+}
+
+// copyOfSecret is a replacement that copies from a Secret to a label.
+func copyOfSecret(source string) string {
+	return "replacements:\n- source: {kind: Secret, " + source + "}\n" +
+		"  targets: [{select: {kind: ConfigMap}, fieldPaths: [metadata.labels.a], options: {create: true}}]\n"
 }
 
 func expectNoSecret(t *testing.T, where, output string) {
 	t.Helper()
 	for line := range strings.Lines(output) {
-		for _, secret := range []string{"hunter2", "8675309", "104 117 110"} { // the last is how Go prints bytes
+		for _, secret := range []string{"hunter2", "8675309", "aHVudGVyMg", "104 117 110"} { // also in base64, and as Go prints bytes
 			if at := strings.Index(line, secret); at >= 0 {
 				t.Errorf("%s shows a secret: %q", where, line[max(at-200, 0):at+len(secret)])
 			}
@@ -100,4 +119,17 @@ func TestStoredBaselineStillHidesAFindingWhoseFieldIsASecret(t *testing.T) {
 	}.enter(t)
 	expectFindings(t, "", "", "s.yaml:4 error invalid-value")
 	expectFindings(t, "", "--baseline baseline.json")
+}
+
+func TestHidingSecretsLeavesMessagesUseful(t *testing.T) {
+	tree{
+		"key.yaml":                 secretHead + "stringData: {no good: x}\n",
+		"words.yaml":               secretHead + "stringData: {port: 5432, b: a, c: string}\n",
+		"name/kustomization.yaml":  "secretGenerator: [{name: a, literals: [user=postgres]}]\npatches: [{path: p.yaml}]\n",
+		"name/p.yaml":              "{apiVersion: v1, kind: Service, metadata: {name: postgres}}\n",
+		"file/kustomization.yaml":  "secretGenerator: [{name: a, files: [tls.key=certs/tls.key]}]\n",
+		"merge/kustomization.yaml": "secretGenerator:\n- {name: a, behavior: merge, literals: [a=b]}\nimages: [{name: a}]\n",
+	}.enter(t)
+	expectRun(t, "", []string{"check"}, exitFindings, "'-', '_' or '.'", "port must be a string", "Service.v1.[noGrp]/postgres", `"certs/tls.key" does not exist`,
+		`merge/kustomization.yaml:2:3: error: kustomize build fails: the Secret "a" does not exist; cannot merge`)
 }

@@ -23,6 +23,24 @@ func Expect(work func()) error { return catch(work, func(any) {}) }
 // Planted is a panic that a test causes on purpose.
 type Planted string
 
+// A carried is a panic from another goroutine.
+type carried struct {
+	cause any
+	stack []byte
+}
+
+func (c carried) String() string { return fmt.Sprint(c.cause) }
+
+// Carry wraps a panic that has just been recovered, so that another goroutine can raise it again with the first stack.
+func Carry(cause any) any { return carry(cause) }
+
+func carry(cause any) carried {
+	if c, ok := cause.(carried); ok {
+		return c
+	}
+	return carried{cause, debug.Stack()}
+}
+
 func catch(work func(), note func(cause any)) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -34,11 +52,12 @@ func catch(work func(), note func(cause any)) (err error) {
 	return nil
 }
 
-func report(cause any) {
+func report(recovered any) {
+	c := carry(recovered)
+	cause, stack := c.cause, c.stack
 	if _, planted := cause.(Planted); planted {
 		return
 	}
-	stack := debug.Stack()
 	if inOwnTests() {
 		fail(fmt.Sprintf("recovered from a panic: %v\n\n%s", cause, stack))
 	}

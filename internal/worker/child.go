@@ -26,6 +26,7 @@ var maxMemory uint64 = 1 << 30
 // Main must be the first call of a program that wants its jobs isolated. In a worker it never returns.
 func Main() {
 	if os.Getenv(childVariable) == "" {
+		firstStamp = programStamp()
 		enabled.Store(true)
 		return
 	}

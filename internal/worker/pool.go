@@ -23,6 +23,8 @@ const (
 	grace = 300 * time.Millisecond
 )
 
+var errDied = errors.New("its worker process died")
+
 // slots has an element for each worker that is busy.
 var slots = make(chan struct{}, min(runtime.GOMAXPROCS(0), maxWorkers))
 
@@ -60,7 +62,14 @@ func call(ctx context.Context, limit time.Duration, job string, in, reply any) e
 	abandoned, abandon := context.WithCancel(context.Background())
 	go func() {
 		defer func() { <-slots }()
-		done <- p.run(abandoned, job, in, reply)
+		wasIdle := p.expiry != nil
+		err := p.run(abandoned, job, in, reply)
+		if wasIdle && errors.Is(err, errDied) { // it may have died while it waited
+			if p, err = start(); err == nil {
+				err = p.run(abandoned, job, in, reply)
+			}
+		}
+		done <- err
 	}()
 	err = await(ctx, limit, done)
 	if ctx.Err() != nil {
@@ -91,7 +100,7 @@ func (p *process) run(ctx context.Context, job string, in, reply any) error {
 		return ErrTooLarge
 	}
 	slog.Error("a worker process died", "job", job, "error", err, "output", string(p.log.kept))
-	return fmt.Errorf("its worker process died (%v)", p.command.ProcessState)
+	return fmt.Errorf("%w (%v)", errDied, p.command.ProcessState)
 }
 
 func (p *process) kill() { _ = p.command.Process.Kill() } // it may have died already
@@ -128,6 +137,19 @@ func (p *process) release() {
 	})
 }
 
+// firstStamp is the [programStamp] from the start of this process.
+var firstStamp string
+
+// programStamp changes when the program's file does. Another release may read jobs differently.
+func programStamp() string {
+	self, _ := os.Executable() // then the next call fails
+	info, err := os.Stat(self)
+	if err != nil {
+		return ""
+	}
+	return fmt.Sprint(info.Size(), info.ModTime().UnixNano())
+}
+
 func start() (*process, error) {
 	self, err := os.Executable()
 	if err != nil {
@@ -136,6 +158,8 @@ func start() (*process, error) {
 	p := &process{command: exec.Command(self, "worker")} // the argument is for people who list processes
 	if runtime.GOOS == "linux" {
 		p.command.Path, p.command.Err = "/proc/self/exe", nil // the same program even after an upgrade
+	} else if programStamp() != firstStamp {
+		return nil, errors.New("crd-ls was replaced or removed while it ran; restart it")
 	}
 	// A worker makes much garbage and keeps little. The user's own setting comes later, and wins.
 	p.command.Env = slices.Concat([]string{"GOGC=200"}, os.Environ(), []string{childVariable + "=1"})

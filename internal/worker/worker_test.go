@@ -23,7 +23,7 @@ func TestMain(m *testing.M) {
 
 var hoard [][]byte
 
-func descend(depth int) int { return descend(depth+1) + 1 }
+func descend(depth int) int { return descend(depth+1) + 1 } //nolint:staticcheck // it is meant to exhaust the stack
 
 var obey = Define("obey", func(order string) int {
 	switch order {
@@ -98,4 +98,17 @@ func TestCancelledJobIsKilled(t *testing.T) {
 		t.Errorf("a cancelled job gave %v", err)
 	}
 	_, _ = io.ReadAll(connection) // returns once the worker has died
+}
+
+func TestWorkerThatDiedWhileIdleIsReplaced(t *testing.T) {
+	first, err := obey.Run(t.Context(), "print", time.Hour)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if process, err := os.FindProcess(first); err != nil || process.Kill() != nil {
+		t.Fatalf("the worker %d cannot be killed: %v", first, err)
+	}
+	if second, err := obey.Run(t.Context(), "print", time.Hour); err != nil || second == first {
+		t.Errorf("the next job ran in the process %d: %v", second, err)
+	}
 }

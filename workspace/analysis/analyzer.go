@@ -48,16 +48,18 @@ func (a *Analyzer) DiagnoseAll(ctx context.Context, s *workspace.Snapshot, files
 	return publicReports(ctx, diagnose.Diagnoser{Vet: a.Vet}.WithoutBuilds(ask(ctx, s), pathsOf(files)))
 }
 
-// Builds returns, by file, what building the workspace's overlays adds to [Analyzer.Diagnose]. It is nil if ctx ends first.
+// Builds returns, by file, what building the workspace's overlays adds to [Analyzer.Diagnose].
+// It is nil if there are none, or if ctx ends first.
 //
 // Deprecated: [Analyzer.Check] gives all findings at once.
 func (a *Analyzer) Builds(ctx context.Context, s *workspace.Snapshot) map[string][]Finding {
-	found := map[string][]Finding{}
-	for path, findings := range diagnose.OnlyBuilds(ask(ctx, s)) {
-		found[path] = each(findings, publicFinding)
-	}
-	if ctx.Err() != nil {
+	built := diagnose.OnlyBuilds(ask(ctx, s))
+	if built == nil || ctx.Err() != nil {
 		return nil
+	}
+	found := map[string][]Finding{}
+	for path, findings := range built {
+		found[path] = each(findings, publicFinding)
 	}
 	return found
 }

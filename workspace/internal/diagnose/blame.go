@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"fmt"
 	"reflect"
 	"slices"
 
@@ -72,16 +73,32 @@ func (s *sourceFiles) blame(o *render.Object, value schema.Object, problems []ch
 			found.hide(own)
 		}
 		found.hide(others)
-		if found.Secret {
-			found.hide(s.secretsAt(cause))
+		// A part of a secret may have been copied to where it is not written.
+		if built, _ := p.Path.Find(value); others.Holds(textOf(built)) && !s.writtenAt(cause).Holds(textOf(built)) {
+			copied := new(secret.Texts)
+			copied.AddValue(built)
+			found.hide(copied)
 		}
+		if found.Secret {
+			found.hide(s.writtenAt(cause))
+		}
+		found.Secret = found.Secret || secretPaths != nil && base.File != cause.File // a patch may have its data on the same line
 		findings = append(findings, found)
 	}
 	return findings
 }
 
-// secretsAt returns what is written at a place, which may be spelt otherwise than what is built from it.
-func (s *sourceFiles) secretsAt(at document.Place) *secret.Texts {
+// textOf returns a string or a number as text, and anything else as "".
+func textOf(value any) string {
+	switch value.(type) {
+	case string, int64, float64:
+		return fmt.Sprint(value)
+	}
+	return ""
+}
+
+// writtenAt returns what is written at a place, which may be spelt otherwise than what is built from it.
+func (s *sourceFiles) writtenAt(at document.Place) *secret.Texts {
 	texts := new(secret.Texts)
 	if d, item, ok := s.get(at.File).Find(at.Object); ok && at.Inner == nil {
 		if place := d.Find(item.Path.Child(at.Path...)); place.Exact {

@@ -52,7 +52,7 @@ var checked = query.Define("diagnose.checked", func(c *query.Ctx, path string) (
 			return newPlacer(f.Read(f.Chunks()[min(i, len(f.Chunks())-1)]), nil, view)
 		})
 	}
-	objects := verdicts.Get(c, path).Objects
+	objects := fileResults.Get(c, path).Objects
 	var pl func() *placer
 	for i, o := range objects {
 		if i == 0 || o.Position.Start != objects[i-1].Position.Start {

@@ -15,9 +15,11 @@ import (
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace/config"
 	"github.com/crd-ls/crd-ls/workspace/internal/classify"
+	"github.com/crd-ls/crd-ls/workspace/internal/document"
 	"github.com/crd-ls/crd-ls/workspace/internal/files"
 	"github.com/crd-ls/crd-ls/workspace/internal/query"
 	"github.com/crd-ls/crd-ls/workspace/internal/registry"
+	"github.com/crd-ls/crd-ls/workspace/internal/render"
 )
 
 // A Diagnoser is the way to all findings. What it has worked out is kept by the workspace, not by it.
@@ -36,12 +38,15 @@ func (d Diagnoser) Check(c *query.Ctx, named []string) []*Report {
 		reports[report.Path] = report
 	}
 	defined := kindsDefinedIn(c, inside)
+	var instances []string
 	for _, report := range d.ownReports(c, classify.Mentioning(c, outside, defined)) {
 		if affected := report.dependingOn(defined); len(affected.Objects) > 0 {
-			reports[report.Path] = affected
+			reports[report.Path], instances = affected, append(instances, report.Path)
 		}
 	}
-	built := runBuilds(c, slices.Concat(named, inside), inside)
+	roots := render.Roots(c, slices.Concat(named, inside))
+	built := runBuilds(c, roots, inside)
+	built.addCausedBy(inside, runBuilds(c, without(render.Roots(c, instances), roots), instances))
 	for _, report := range built.blamed {
 		reports[report.Path] = report
 	}
@@ -77,11 +82,36 @@ func (d Diagnoser) WithoutBuilds(c *query.Ctx, paths []string) []*Report {
 // OnlyBuilds returns, by file, what all builds add to [Diagnoser.WithoutBuilds].
 func OnlyBuilds(c *query.Ctx) map[string][]Finding {
 	members, _ := classify.Members(c, []string{files.Root(c)})
-	found := runBuilds(c, nil, members).findings
+	roots := render.Roots(c, members)
+	if len(roots) == 0 {
+		return nil
+	}
+	Diagnoser{}.ownReports(c, members) // they know what was left to the builds
+	found := runBuilds(c, roots, members).findings
 	for path, findings := range found {
 		found[path] = finish(&Report{Path: path}, findings).Findings
 	}
 	return found
+}
+
+// addCausedBy adds the findings of other builds that go back to a template in one of some sorted files.
+func (b *builds) addCausedBy(templates []string, other *builds) {
+	isTemplate := func(r document.Related) bool {
+		_, found := slices.BinarySearch(templates, r.Path)
+		return found
+	}
+	for path, findings := range other.findings {
+		for _, f := range findings {
+			isSame := func(g Finding) bool { return g.Range == f.Range && g.Code == f.Code }
+			if slices.ContainsFunc(f.Related, isTemplate) && !slices.ContainsFunc(b.findings[path], isSame) {
+				b.findings[path] = append(b.findings[path], f)
+			}
+		}
+	}
+}
+
+func without(roots, others []render.Root) []render.Root {
+	return slices.DeleteFunc(roots, func(root render.Root) bool { return slices.Contains(others, root) })
 }
 
 func kindsDefinedIn(c *query.Ctx, paths []string) (kinds []schema.GroupKind) {
@@ -128,7 +158,7 @@ func (d Diagnoser) ownReport(c *query.Ctx, path string) *Report {
 	if filepath.Base(path) == config.FileName {
 		return &Report{Path: path, Findings: d.settingsMistakes(c, path)}
 	}
-	report := &verdicts.Get(c, path).Report
+	report := &fileResults.Get(c, path).Report
 	if len(report.Objects)+len(report.Findings) == 0 { // it is none of ours, and neither are its comments
 		return report
 	}
@@ -136,9 +166,9 @@ func (d Diagnoser) ownReport(c *query.Ctx, path string) *Report {
 	if len(findings) == 0 {
 		return report
 	}
-	findings = applyPolicy(c, path, findings)
 	for i := range findings {
 		nameBrokenSchemas(c, &findings[i])
+		warnOfBrokenLibrary(c, &findings[i])
 	}
-	return &Report{Path: path, Findings: findings, Objects: report.Objects}
+	return &Report{Path: path, Findings: applyPolicy(c, path, findings), Objects: report.Objects}
 }

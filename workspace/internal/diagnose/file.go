@@ -23,7 +23,7 @@ type fileResult struct {
 	Deferred []Finding
 }
 
-var verdicts = query.Define("diagnose.verdicts", func(c *query.Ctx, path string) *fileResult {
+var fileResults = query.Define("diagnose.fileResults", func(c *query.Ctx, path string) *fileResult {
 	content, err := files.Text(c, path)
 	if err != nil {
 		return &fileResult{Report: Report{Path: path, Findings: []Finding{unreadable(err)}}}

@@ -40,7 +40,11 @@ func (pl *placer) fixesFor(found *spanFinding, p schema.Problem, token *syntax.N
 		}
 		return edit("Change to "+schema.Quote(p.Suggestion), spanEdit{found.span, with})
 	case needsQuotes(p, token): // a number or a boolean needs no escapes, and may be a secret
-		return edit("Quote "+schema.Shorten(token.Text, 40), insert(found.span.Start, `"`), insert(found.span.End, `"`))
+		title := "Quote " + token.Text
+		if len(token.Text) > 40 {
+			title = "Quote the value"
+		}
+		return edit(title, insert(found.span.Start, `"`), insert(found.span.End, `"`))
 	case p.Code == schema.CodeMissingField && pl.view != nil:
 		parent := p.Path.Existing(pl.Value)
 		if pl.additions == nil {

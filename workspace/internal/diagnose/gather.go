@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/crd-ls/crd-ls/schema"
-	"github.com/crd-ls/crd-ls/workspace/internal/classify"
 	"github.com/crd-ls/crd-ls/workspace/internal/document"
 	"github.com/crd-ls/crd-ls/workspace/internal/files"
 	"github.com/crd-ls/crd-ls/workspace/internal/query"
@@ -38,43 +37,31 @@ type findingID struct {
 	code schema.Code
 }
 
-// runBuilds builds the roots that use some paths. For the files among them it also says what no build could confirm.
-func runBuilds(c *query.Ctx, using, members []string) *builds {
-	var roots []render.Root
-	if files.Current.Get(c).Scanned() { // until then a file that seems missing may not be
-		roots = render.Roots(c, using)
+// runBuilds builds some roots. For some files, whose own reports are up to date, it also says what no build could confirm.
+func runBuilds(c *query.Ctx, roots []render.Root, members []string) *builds {
+	if !files.Current.Get(c).Scanned() { // until then a file that seems missing may not be
+		roots = nil
 	}
 	results := make([]*rootResult, len(roots))
 	c.Each(len(roots), func(i int) { results[i] = rootResults.Get(c, roots[i]) })
-	return gather(c, roots, results, members, func(path string) uint64 { return unbuilt.Get(c, path) })
+	return gather(c, roots, results, members, func(path string) uint64 { return unjudgedText.Get(c, path) })
 }
 
 // latestBuilds is [runBuilds] with the results that are at hand.
 func latestBuilds(c *query.Ctx, paths []string) *builds {
-	roots := render.Roots(c, append([]string{}, paths...))
+	roots := render.Roots(c, paths)
 	results := make([]*rootResult, len(roots))
 	for i, root := range roots {
 		results[i], _ = rootResults.Latest(c, root)
 	}
 	return gather(c, roots, results, paths, func(path string) uint64 {
-		stamp, _ := unbuilt.Latest(c, path)
+		stamp, _ := unjudgedText.Latest(c, path)
 		return stamp
 	})
 }
 
-// unbuilt gives the stamp of a file that no build got to judge, and 0 for one that some build did.
-var unbuilt = query.Define("diagnose.unbuilt", func(c *query.Ctx, path string) uint64 {
-	resolved := files.Stat.Get(c, path).Resolved
-	for _, root := range render.Roots(c, []string{path}) {
-		if _, built := slices.BinarySearch(rootResults.Get(c, root).Built, resolved); built {
-			return 0
-		}
-	}
-	return files.Content.Get(c, path).Stamp()
-})
-
 // gather makes one finding of each fault, however many roots have it. A result may be nil or stale.
-func gather(c *query.Ctx, roots []render.Root, results []*rootResult, members []string, unbuilt func(path string) uint64) *builds {
+func gather(c *query.Ctx, roots []render.Root, results []*rootResult, members []string, unjudged func(path string) uint64) *builds {
 	b := &builds{c: c, findings: map[string][]Finding{}, blamed: map[string]*Report{}, own: map[string]*ownFindings{}}
 	type wording struct {
 		findingID
@@ -105,7 +92,7 @@ func gather(c *query.Ctx, roots []render.Root, results []*rootResult, members []
 		b.findings[f.Path] = append(b.findings[f.Path], f.Finding)
 	}
 	for _, path := range members {
-		b.addUnconfirmed(path, unbuilt)
+		b.addUnconfirmed(path, unjudged)
 	}
 	for path, findings := range b.findings {
 		if b.findings[path] = applyPolicy(c, path, findings); len(b.findings[path]) == 0 {
@@ -115,13 +102,15 @@ func gather(c *query.Ctx, roots []render.Root, results []*rootResult, members []
 	return b
 }
 
-// moveIntoWorkspace puts an error in a file outside the workspace on the root's own file.
+// moveIntoWorkspace puts an error in a file that is not this workspace's to check on the root's own file.
 // It reports false for a finding that is not shown, as its file is left out on purpose.
 func moveIntoWorkspace(c *query.Ctx, f *builtFinding, root render.Root) bool {
-	if files.StandingOf.Get(c, f.Path) == files.Member {
+	standing := files.StandingOf.Get(c, f.Path)
+	if standing == files.Member {
 		return true
 	}
-	if f.Severity != schema.Error || files.Within(files.Root(c), f.Path) {
+	isExcluded := standing == files.Excluded && files.Within(files.Root(c), f.Path)
+	if f.Severity != schema.Error || isExcluded || silencesOf(c, f.Path).hide(f.Finding) {
 		return false
 	}
 	f.Message = fmt.Sprintf("%s:%d: %s", files.Relative(c, f.Path), f.Range.Start.Line+1, f.Message)
@@ -182,26 +171,4 @@ func (b *builds) ownOf(path string) *ownFindings {
 	}
 	b.own[path] = own
 	return own
-}
-
-// addUnconfirmed adds, as warnings, the faults that a resource left to a build which did not take place.
-func (b *builds) addUnconfirmed(path string, unbuilt func(path string) uint64) {
-	latest, _ := verdicts.Latest(b.c, path) // its own report has brought that up to date
-	if latest == nil || len(latest.Deferred) == 0 {
-		return
-	}
-	class := classify.Of.Get(b.c, path)
-	if class.Role != classify.Base && class.Role != classify.Resource || unbuilt(path) != files.Content.Get(b.c, path).Stamp() {
-		return
-	}
-	noun := render.Named(b.c, class.Tool).Noun()
-	article := "a"
-	if strings.ContainsAny(noun[:1], "aeiou") {
-		article = "an"
-	}
-	for _, f := range verdicts.Get(b.c, path).Deferred {
-		f.Severity, f.Object = schema.Warning, noObject
-		f.Message += fmt.Sprintf(" (unless %s %s mends it; none could be built)", article, noun)
-		b.findings[path] = append(b.findings[path], f)
-	}
 }

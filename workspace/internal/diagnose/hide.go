@@ -11,7 +11,10 @@ import (
 
 // hide takes secrets out of all the text of a finding.
 func (f *Finding) hide(secrets *secret.Texts) {
-	f.Message, f.Field = secrets.Hide(f.Message), secrets.Hide(f.Field)
+	if isForeign := f.Code == schema.CodeBuildFailed || f.Code == schema.CodeInternalError || f.Code == schema.CodeSyntax; isForeign {
+		f.Message = secrets.Hide(f.Message)
+	}
+	f.Message, f.Field = secrets.HideQuoted(f.Message), secrets.HideQuoted(f.Field)
 	for i := range f.Fixes {
 		f.Fixes[i].Title = secrets.Hide(f.Fixes[i].Title)
 	}
@@ -35,7 +38,8 @@ func (pl *placer) hide(f *spanFinding) {
 	if !*pl.hasSecret {
 		return
 	}
-	isUnderstood := !pl.Broken && f.Code != schema.CodeIgnoredText && (pl.format != nil || checkIdentity(pl.Value) == nil)
+	// A repeated key, or text after the document's end, is in no value.
+	isUnderstood := len(pl.Faults) == 0 && (pl.format != nil || checkIdentity(pl.Value) == nil)
 	if !isUnderstood {
 		f.hideLine(pl.Text)
 	}

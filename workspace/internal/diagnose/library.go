@@ -50,8 +50,31 @@ func whyBroken(c *query.Ctx, path string) (at text.Range, cause string) {
 		return kind.Range, "it names no group and kind"
 	case isImported && len(found.Entries) == 0:
 		return at, "it holds no CRD and no JSON Schema; import it again"
+	case isImported && isCutOff(c, path):
+		return at, "it has no versions; import it again"
 	}
 	return at, ""
+}
+
+// isCutOff reports whether a file has a CRD that ends before its first version does.
+func isCutOff(c *query.Ctx, path string) bool {
+	servesNone := func(e *schema.Entry) bool { return len(e.Claims[0].Versions) == 0 }
+	if !slices.ContainsFunc(registry.In(c, path).Entries, servesNone) {
+		return false
+	}
+	content, _ := files.Text(c, path) // it has just been read
+	return !strings.Contains(content, "served: false")
+}
+
+// warnOfBrokenLibrary raises the note on an object whose schema is broken. A broken template
+// has an error of its own, but in a library nothing else would show it.
+func warnOfBrokenLibrary(c *query.Ctx, f *Finding) {
+	if f.Code != schema.CodeBrokenTemplate || len(f.Related) == 0 {
+		return
+	}
+	if path := f.Related[0].Path; files.StandingOf.Get(c, path) == files.Library && !classify.InChart(c, path) {
+		f.Severity = min(f.Severity, schema.Warning)
+	}
 }
 
 func brokenSchemaPaths(c *query.Ctx) []string {

@@ -22,7 +22,9 @@ type File struct {
 	*Buffer
 
 	// content is empty for a large file on disk, which is read again when needed.
-	content        string
+	content string
+	// original has the bytes of a file that is not UTF-8.
+	original       []byte
 	size, modified int64
 	isLink         bool
 	// matches has a bit for each of the source's filters.

@@ -24,8 +24,9 @@ type other struct {
 	infoOnce, fileOnce sync.Once
 	info               Info
 	file               *File
-	// asked and read say what answers depend on, and so what a scan must compare.
-	asked, read atomic.Bool
+	// read means that the file was read too. wanted means that an answer
+	// has asked for the path in this state, and not only in the one before.
+	read, wanted atomic.Bool
 	// earlier is the file in the state before, which spares reading it again.
 	earlier *File
 }
@@ -52,7 +53,11 @@ func (d *disk) stat(path string) Info {
 		return Info{Resolved: d.inResolvedFolder(path)}
 	}
 	o := d.other(path)
-	o.asked.Store(true)
+	o.wanted.Store(true)
+	return o.stat(d, path)
+}
+
+func (o *other) stat(d *disk, path string) Info {
 	o.infoOnce.Do(func() { o.info = d.look(path) })
 	return o.info
 }
@@ -100,29 +105,32 @@ func (d *disk) look(path string) Info {
 
 func (d *disk) otherFile(path string, suspect bool) *File {
 	d.stat(path) // for its watches
-	o := d.other(path)
+	return d.other(path).content(d, path, suspect)
+}
+
+func (o *other) content(d *disk, path string, suspect bool) *File {
 	o.read.Store(true)
 	o.fileOnce.Do(func() { o.file = d.source.readFile(path, d.source.standing(path, d.nested), o.earlier, suspect) })
 	return o.file
 }
 
-// inheritOthers looks again at the paths that answers have asked old about, and reports whether any has changed.
+// inheritOthers looks again at all the paths that old has looked at, and reports whether any has changed.
+// It keeps those that are still wanted.
 func (d *disk) inheritOthers(old *disk, suspect map[string]bool) (changed bool) {
+	dropped := &disk{source: d.source, byPath: d.byPath, nested: d.nested, realRoot: d.realRoot}
 	for key, value := range old.others.Range {
-		path, then := key.(string), value.(*other)
-		if then.asked.Load() {
-			changed = old.stat(path) != d.stat(path) || changed
+		path, then, now := key.(string), value.(*other), dropped
+		if then.wanted.Load() {
+			now = d
 		}
+		changed = then.stat(old, path) != now.stat(path) || changed
 		if then.read.Load() {
-			earlier := old.otherFile(path, false)
-			d.other(path).earlier = earlier
-			changed = !sameState(earlier, d.otherFile(path, suspect[path])) || changed
+			now.other(path).earlier = then.content(old, path, false)
+			changed = !sameState(now.other(path).earlier, now.otherFile(path, suspect[path])) || changed
 		}
 	}
-	// What no answer asks for again is dropped by the next change.
 	for _, value := range d.others.Range {
-		value.(*other).asked.Store(false)
-		value.(*other).read.Store(false)
+		value.(*other).wanted.Store(false)
 	}
 	return changed
 }

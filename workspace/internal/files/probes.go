@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"io/fs"
 
+	"github.com/cespare/xxhash/v2"
+
 	"github.com/crd-ls/crd-ls/workspace/internal/query"
 )
 
@@ -37,19 +39,31 @@ var (
 	}, query.StampOf)
 )
 
-// Stamp changes whenever the file's text or its error does. It is 0 for no file.
+// Stamp changes whenever the file's content or its error does. It is 0 for no file.
 func (f *File) Stamp() uint64 {
 	switch {
 	case f == nil:
 		return 0
 	case f.Err != nil:
 		return query.Stamp(f.Err.Error())
+	case f.original != nil:
+		return xxhash.Sum64(f.original)
 	}
 	return binary.LittleEndian.Uint64(f.Hash[:])
 }
 
 // Text returns the text at a path.
 func Text(c *query.Ctx, path string) (string, error) { return TextOf(c, Content.Get(c, path)) }
+
+// Bytes is [Text] for a tool that decodes files itself: what is not UTF-8 stays as it is. The caller must not change them.
+func Bytes(c *query.Ctx, path string) ([]byte, error) {
+	f := Content.Get(c, path)
+	if f != nil && f.original != nil {
+		return f.original, nil
+	}
+	content, err := TextOf(c, f)
+	return []byte(content), err
+}
 
 // TextOf returns the text of a file that a probe gave.
 func TextOf(c *query.Ctx, f *File) (string, error) {

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/crd-ls/crd-ls/workspace/internal/parallel"
 )
@@ -95,6 +97,9 @@ func (s *Source) readFile(path string, standing Standing, old *File, suspect boo
 		s.followLinks(path)
 		info, err = os.Stat(path)
 	}
+	if isEditorLock := strings.HasPrefix(filepath.Base(path), ".#"); isLink && errors.Is(err, fs.ErrNotExist) && !isEditorLock {
+		err = errDangling
+	}
 	if errors.Is(err, fs.ErrNotExist) || err == nil && info.IsDir() {
 		return nil
 	}
@@ -106,12 +111,13 @@ func (s *Source) readFile(path string, standing Standing, old *File, suspect boo
 		return old
 	}
 	f := &File{Path: path, Standing: standing, isLink: isLink, size: info.Size(), modified: info.ModTime().UnixNano()}
-	var content string
-	if content, f.Err = ReadKnown(path, info); errors.Is(f.Err, fs.ErrNotExist) {
+	content, err := readKnown(path, info)
+	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
-	f.setContent(content, s)
-	if same && f.Err == nil && f.Hash == old.Hash {
+	f.Err, f.original = err, content.original
+	f.setContent(content.text, s)
+	if same && f.Err == nil && f.Stamp() == old.Stamp() {
 		return old
 	}
 	return f

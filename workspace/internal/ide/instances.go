@@ -40,6 +40,7 @@ func Instances(c *query.Ctx, paths []string) []Population {
 	for _, o := range (index.Index{}).List(c, kinds...) {
 		holders = append(holders, o.Origin.File)
 	}
+	slices.Sort(holders)
 	type source struct {
 		file string
 		kind schema.GroupKind

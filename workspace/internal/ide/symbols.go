@@ -11,6 +11,7 @@ import (
 	"github.com/crd-ls/crd-ls/workspace/internal/index"
 	"github.com/crd-ls/crd-ls/workspace/internal/query"
 	"github.com/crd-ls/crd-ls/workspace/internal/registry"
+	"github.com/crd-ls/crd-ls/workspace/internal/secret"
 	"github.com/crd-ls/crd-ls/workspace/internal/syntax"
 	"github.com/crd-ls/crd-ls/workspace/text"
 )
@@ -49,11 +50,20 @@ func Outline(c *query.Ctx, path string) []Symbol {
 				place := d.Find(item.Path)
 				symbol := d.symbol(label(gvk.Kind, schema.Get[string](item.Value, "metadata", "name")), place.Name(), place.Value, 0)
 				symbol.Sort, symbol.Detail = SymbolObject, gvk.GroupVersion().String()
+				symbol.hide(secret.Of(item.Value).Distinctive())
 				symbols = append(symbols, symbol)
 			}
 		}
 	}
 	return symbols
+}
+
+// hide takes secrets out of the names of fields: without a space after its colon, a whole entry is a key.
+func (s *Symbol) hide(secrets *secret.Texts) {
+	for i := range s.Children {
+		s.Children[i].Name = secrets.HideQuoted(s.Children[i].Name)
+		s.Children[i].hide(secrets)
+	}
 }
 
 func label(kind, name string) string { return strings.TrimSpace(kind + " " + name) }

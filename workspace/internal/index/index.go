@@ -38,15 +38,30 @@ func (x Index) Objects(c *query.Ctx) []Object {
 	return slices.Concat(objects...)
 }
 
-// List returns the objects of some kinds.
+// List returns the objects of some kinds, kind by kind. Who reads them is not outdated by objects of other kinds.
 func (x Index) List(c *query.Ctx, kinds ...schema.GroupKind) (found []Object) {
-	for _, o := range x.Objects(c) {
-		if slices.Contains(kinds, o.GroupKind()) {
-			found = append(found, o)
-		}
+	for _, kind := range kinds {
+		found = append(found, ofKind.Get(c, kindIn{x, kind})...)
 	}
 	return found
 }
+
+type kindIn struct {
+	Index Index
+	Kind  schema.GroupKind
+}
+
+var ofKind = query.Define("index.ofKind", func(c *query.Ctx, key kindIn) []Object {
+	return byKind.Get(c, key.Index)[key.Kind]
+}).Stamped(query.StampOf)
+
+var byKind = query.Define("index.byKind", func(c *query.Ctx, x Index) map[schema.GroupKind][]Object {
+	objects := map[schema.GroupKind][]Object{}
+	for _, o := range x.Objects(c) {
+		objects[o.GroupKind()] = append(objects[o.GroupKind()], o)
+	}
+	return objects
+})
 
 // Complete reports whether the index has all that is applied together. If not, an absent object proves nothing.
 func (x Index) Complete(c *query.Ctx) bool {
@@ -70,7 +85,7 @@ var InFile = query.Define("index.inFile", func(c *query.Ctx, path string) (objec
 		}
 	}
 	return objects
-})
+}).Stamped(query.StampOf).Saved()
 
 var built = query.Define("index.built", func(c *query.Ctx, root render.Root) (objects []Object) {
 	for i, made := range render.Build.Get(c, root).Objects {

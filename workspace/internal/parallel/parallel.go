@@ -6,6 +6,8 @@ import (
 	"runtime"
 	"sync"
 	"sync/atomic"
+
+	"github.com/crd-ls/crd-ls/internal/bug"
 )
 
 // For calls do for each index below n, and starts no more once ctx has ended.
@@ -23,7 +25,7 @@ func For(ctx context.Context, n int, do func(i int)) {
 		workers.Go(func() {
 			defer func() {
 				if cause := recover(); cause != nil {
-					failure.Store(&cause)
+					failure.Store(new(bug.Carry(cause)))
 				}
 			}()
 			for i := int(next.Add(1)) - 1; i < n && ctx.Err() == nil; i = int(next.Add(1)) - 1 {

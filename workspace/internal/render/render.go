@@ -33,7 +33,7 @@ type Root struct {
 // A Finder says what is built.
 type Finder interface {
 	// Roots returns, in the same order on every run, the builds that are
-	// declared in some files or read any of them; given nil, all builds.
+	// declared in some files or read any of them.
 	Roots(c *query.Ctx, using []string) []Root
 }
 

@@ -15,12 +15,16 @@ import (
 	"github.com/crd-ls/crd-ls/workspace/text"
 )
 
-var secretWords = regexp.MustCompile(`(?i)\bkind\W+secrets?\b|\bstringData\b`)
+var (
+	// secretWords allow for a slip in the kind, and for a lost kind if the type is there.
+	secretWords = regexp.MustCompile(`(?i)\bkind\W+s[cert]{3,6}s?(list)?\b|\bstringData\b|secretGenerator|\btype\W+(Opaque|kubernetes\.io/)`)
+	// secretHints spare most texts the regular expression.
+	secretHints = []string{"ecret", "ECRET", "stringData", "Opaque", ": kubernetes.io/", ": Sec", ": Sc", ": Serc", ": Sere"}
+)
 
-// MayBeIn reports whether a text, which need not parse, may hold a Secret.
+// MayBeIn reports whether a text, which need not parse, may hold a Secret or what one is generated from.
 func MayBeIn(content string) bool {
-	mentions := strings.Contains(content, "ecret") || strings.Contains(content, "ECRET") || strings.Contains(content, "stringData")
-	return mentions && secretWords.MatchString(content)
+	return slices.ContainsFunc(secretHints, func(hint string) bool { return strings.Contains(content, hint) }) && secretWords.MatchString(content)
 }
 
 // lastApplied is the annotation in which kubectl keeps a copy of a whole object.
@@ -42,7 +46,7 @@ func Paths(value any) (paths []schema.Path) {
 			}
 		}
 		add(nil, "apiVersion", "kind", "metadata", "type", "immutable")
-		add(schema.Path{"metadata"}, "name", "generateName", "namespace", "labels", "annotations")
+		add(schema.Path{"metadata"}, "name", "generateName", "namespace", "labels", "annotations", "finalizers", "ownerReferences", "creationTimestamp", "resourceVersion", "uid")
 		if copied := (schema.Path{"metadata", "annotations", lastApplied}); schema.Get[any](object, copied...) != nil {
 			paths = append(paths, at.Child(copied...))
 		}
@@ -57,7 +61,7 @@ func isSecret(object schema.Object) bool {
 	_, hasMetadata := object["metadata"]
 	// A reference has a kind too, and neither data nor metadata.
 	named := strings.EqualFold(strings.TrimSuffix(kind, "s"), "Secret") && (hasData || hasMetadata)
-	return hasStringData || named && !strings.Contains(schema.GVKOf(object).Group, ".")
+	return hasStringData || kind == "SecretList" || named && !strings.Contains(schema.GVKOf(object).Group, ".")
 }
 
 // Of returns the secret texts of a value.

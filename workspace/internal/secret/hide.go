@@ -18,6 +18,8 @@ type Texts struct {
 	values []string
 	// unparsed are texts that hold secrets somewhere.
 	unparsed []string
+	// short are secrets that may be in a message by chance, and so are not looked for.
+	short []string
 }
 
 // Add adds a secret, and each of its lines.
@@ -33,6 +35,9 @@ func (t *Texts) Add(value string) {
 	}
 }
 
+// AddWhole adds a text that is secret as a whole, though not each of its lines is.
+func (t *Texts) AddWhole(text string) { t.values = append(t.values, text) }
+
 // AddUnparsed adds a text of which any part may be secret.
 func (t *Texts) AddUnparsed(text string) {
 	t.Add(text)
@@ -43,7 +48,19 @@ func (t *Texts) AddUnparsed(text string) {
 func (t *Texts) Merge(other *Texts) {
 	if other != nil {
 		t.values, t.unparsed = append(t.values, other.values...), append(t.unparsed, other.unparsed...)
+		t.short = append(t.short, other.short...)
 	}
+}
+
+// Remove takes out the values that are known anyway, such as the name of an object.
+func (t *Texts) Remove(known map[string]bool) {
+	t.values = slices.DeleteFunc(t.values, func(value string) bool { return known[value] })
+}
+
+// Holds reports whether a text is one of the secrets, or a part of one.
+func (t *Texts) Holds(text string) bool {
+	holds := func(value string) bool { return strings.Contains(value, text) }
+	return t != nil && text != "" && (slices.ContainsFunc(t.values, holds) || slices.ContainsFunc(t.short, holds))
 }
 
 // distinctLength is the length from which a text is unlikely to be in a message by chance.
@@ -54,16 +71,33 @@ func (t *Texts) Distinctive() *Texts {
 	if t == nil {
 		return nil
 	}
-	return &Texts{values: slices.DeleteFunc(slices.Clone(t.values), func(value string) bool { return len(value) < distinctLength })}
+	distinctive := &Texts{short: slices.Clone(t.short)}
+	for _, value := range t.values {
+		if len(value) < distinctLength {
+			distinctive.short = append(distinctive.short, value)
+		} else {
+			distinctive.values = append(distinctive.values, value)
+		}
+	}
+	return distinctive
 }
 
 var quotation = regexp.MustCompile("\"(?:[^\"\\\\]|\\\\.)*\"|`[^`]*`|\\B'(?:[^'\\\\]|\\\\.)*'")
 
+// stoppedAt is how a parser names the character that it could not read.
+var stoppedAt = regexp.MustCompile(`\b(character) '(?:[^'\\]|\\.)+'`)
+
 // Hide takes the secrets out of a message, whether they are quoted, cut short or bare.
-func (t *Texts) Hide(message string) string {
+func (t *Texts) Hide(message string) string { return t.hide(message, true) }
+
+// HideQuoted is [Texts.Hide] for a message that quotes the strings it shows. Its own words stay, even if a secret is one of them.
+func (t *Texts) HideQuoted(message string) string { return t.hide(message, false) }
+
+func (t *Texts) hide(message string, bareWords bool) string {
 	if t == nil || len(t.values) == 0 {
 		return message
 	}
+	message = stoppedAt.ReplaceAllString(message, "$1 "+Hidden)
 	message = quotation.ReplaceAllStringFunc(message, func(quoted string) string {
 		if t.isQuotedBy(quoted) {
 			return Hidden
@@ -72,6 +106,9 @@ func (t *Texts) Hide(message string) string {
 	})
 	var found []string
 	for _, value := range t.values {
+		if isWord := !strings.ContainsFunc(value, isNoLetter); isWord && !bareWords && len(value) <= longestOwnWord {
+			continue
+		}
 		escaped := strconv.Quote(value)
 		for _, spelling := range []string{value, escaped[1 : len(escaped)-1]} {
 			if strings.Contains(message, spelling) {
@@ -92,9 +129,8 @@ func (t *Texts) isQuotedBy(quoted string) bool {
 		inside = quoted[1 : len(quoted)-1]
 	}
 	start := strings.TrimSuffix(strings.TrimSuffix(inside, "…"), "...")
-	isCharacter := quoted[0] == '\'' && utf8.RuneCountInString(inside) == 1 // as a parser names the one that it stopped at
 	return slices.ContainsFunc(t.values, func(value string) bool {
-		return value == inside || start != inside && strings.HasPrefix(value, start) || isCharacter
+		return value == inside || start != inside && strings.HasPrefix(value, start)
 	}) || slices.ContainsFunc(t.unparsed, func(text string) bool {
 		return strings.ContainsFunc(start, isWordRune) && strings.Contains(text, start)
 	})
@@ -116,5 +152,10 @@ func replaceBare(message, value string) string {
 	}
 	return b.String() + parts[len(parts)-1]
 }
+
+// longestOwnWord is the length of "password".
+const longestOwnWord = 8
+
+func isNoLetter(r rune) bool { return !unicode.IsLetter(r) }
 
 func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }

@@ -39,11 +39,15 @@ func TestHide(t *testing.T) {
 		`cannot parse value: a`:         `cannot parse value: (hidden)`,
 		`near second line`:              `near (hidden)`,
 		`in first line\nsecond line`:    `in (hidden)`,
+		`use '-' or '_'`:                `use '-' or '_'`,
 		`invalid character 'h' in text`: `invalid character (hidden) in text`,
 	} {
 		if got := secrets.Hide(message); got != want {
 			t.Errorf("%s becomes %s, want %s", message, got, want)
 		}
+	}
+	if got := secrets.HideQuoted(`"a" is a hunter2`); got != "(hidden) is a (hidden)" {
+		t.Errorf("with its own words the message is %s", got)
 	}
 	if got := secrets.Distinctive().Hide("a hunter2"); got != "a (hidden)" {
 		t.Errorf("without the short secrets the message is %s", got)

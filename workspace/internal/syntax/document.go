@@ -150,7 +150,11 @@ func (d *Document) warnOfIgnoredText() {
 	for offset := d.Root().Span.End; offset < len(d.Text); offset = text.LineEnd(d.Text, offset) + 1 {
 		span := restOfLine(d.Text, offset)
 		if rest := d.Text[span.Start:span.End]; rest != "" && rest[0] != '#' && !strings.HasPrefix(rest, "...") {
-			d.warn(span, schema.CodeIgnoredText, "kubectl ignores everything from here to the next ---, as the document above has ended")
+			cause, first := "the document above has ended", d.Root().Span.Start
+			if span.Start-text.LineStart(d.Text, span.Start) < first-text.LineStart(d.Text, first) && d.Root().Style == BlockMapping {
+				cause = "the document's first line is indented more than this one"
+			}
+			d.warn(span, schema.CodeIgnoredText, "kubectl ignores everything from here to the next ---, as %s", cause)
 			return
 		}
 	}

@@ -76,10 +76,17 @@ func (b *Baseline) Load() error {
 	return nil
 }
 
-// Record adds a report's errors and warnings. Infos fail no check, and stay visible.
+// mayHide is false for infos, which fail no check, and for the warning that a file has
+// too many findings: new ones may be among those that are left out.
+func mayHide(report *analysis.Report, f analysis.Finding) bool {
+	saysCapped := f.Code == schema.CodeLimitExceeded && f.Object < 0 && len(report.Findings) > analysis.MaxFindings
+	return f.Severity < schema.Info && !saysCapped
+}
+
+// Record adds a report's errors and warnings.
 func (b *Baseline) Record(report *analysis.Report) {
 	for _, f := range report.Findings {
-		if f.Severity < schema.Info {
+		if mayHide(report, f) {
 			b.add(b.entryOf(report, f))
 		}
 	}
@@ -127,7 +134,7 @@ func (b *Baseline) Filter(report *analysis.Report) *analysis.Report {
 		rest.Findings = slices.DeleteFunc(rest.Findings, func(f analysis.Finding) bool {
 			found := b.entryOf(report, f)
 			i := slices.IndexFunc(unused, func(known entry) bool { return known.Count > 0 && matches(known, found) })
-			if f.Severity >= schema.Info || i < 0 {
+			if i < 0 || !mayHide(report, f) {
 				return false
 			}
 			unused[i].Count--
@@ -148,7 +155,9 @@ var matchers = []func(known, found entry) bool{
 	},
 }
 
-func (e entry) sameFinding(other entry) bool { return e.place == other.place && e.Message == other.Message }
+func (e entry) sameFinding(other entry) bool {
+	return e.place == other.place && e.Message == other.Message
+}
 
 var listIndex = regexp.MustCompile(`\[\d+]`)
 

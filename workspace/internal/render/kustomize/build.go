@@ -27,21 +27,17 @@ func (Renderer) Render(c *query.Ctx, root render.Root) *render.Output {
 	if i := slices.IndexFunc(p.gaps, func(g gap) bool { return !g.adds }); i >= 0 {
 		return failed(p.notBuilt("not built", p.gaps[i]))
 	}
-	reply, err := p.run(c, len(p.steps), false)
+	reply, err := p.run(c, p.fileSystem(len(p.steps)), false)
 	switch {
 	case err != nil:
-		fault := p.notBuilt("not built", gap{reason: err.Error()})
-		fault.Severity = schema.Warning // as for any limit; kustomize itself may never finish
-		return failed(fault)
+		return failed(p.stopped(err))
 	case reply.Failure != "" && len(p.gaps) > 0: // what was left out may be what it lacks
 		return failed(p.notBuilt("not built", p.gaps[0]))
 	case reply.Failure != "":
 		return failed(p.locate(c, reply.Failure))
 	}
-	if fault, found := p.endlessIn(reply.Objects); found && len(p.gaps) == 0 {
+	if fault, found := p.findEndless(c, reply.Objects); found {
 		return failed(fault)
-	} else if found {
-		return failed(p.notBuilt("not built", p.gaps[0]))
 	}
 	output, origins := &render.Output{Built: schema.SortedKeys(p.sources), Partial: len(p.gaps) > 0}, p.origins()
 	for _, built := range reply.Objects {
@@ -63,11 +59,18 @@ func (p *plan) notBuilt(outcome string, g gap) render.Fault {
 	return render.Fault{File: p.folders[0].file, Problem: problem}
 }
 
-// run builds the overlay with its first count steps.
-func (p *plan) run(c *query.Ctx, count int, onlyFailure bool) (buildReply, error) {
-	request := buildRequest{Dir: p.folders[0].dir, Files: p.fileSystem(count), Restricted: p.restricted, OnlyFailure: onlyFailure}
+// stopped is the fault of a build that was killed. It is a warning, as for any limit: kustomize itself may never finish.
+func (p *plan) stopped(err error) render.Fault {
+	fault := p.notBuilt("not built", gap{reason: err.Error()})
+	fault.Severity = schema.Warning
+	return fault
+}
+
+// run builds the overlay from some files.
+func (p *plan) run(c *query.Ctx, fs vettedFiles, onlyFailure bool) (buildReply, error) {
+	request := buildRequest{Dir: p.folders[0].dir, Files: fs, Restricted: p.restricted, OnlyFailure: onlyFailure}
 	reply, err := buildJob.Run(c.Context(), request, p.timeLimit())
-	if err != nil && !errors.Is(err, worker.ErrTooLarge) { // only that would happen on every machine
+	if err != nil && !errors.Is(err, worker.ErrTooLarge) { // a second try may be quicker, but would need as much memory
 		c.Volatile()
 	}
 	return reply, err
@@ -90,7 +93,7 @@ func (p *plan) locate(c *query.Ctx, cause string) render.Fault {
 		if stopped {
 			return true
 		}
-		reply, err := p.run(c, count, true)
+		reply, err := p.run(c, p.fileSystem(count), true)
 		stopped = err != nil
 		return firstLine(reply.Failure) == firstLine(cause)
 	})

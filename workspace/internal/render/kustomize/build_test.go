@@ -356,3 +356,14 @@ func TestEndlessReplacement(t *testing.T) {
 		}
 	}
 }
+
+func TestEndlessReplacementThatOverwritesItsMark(t *testing.T) {
+	usual := leastTime
+	leastTime = 3 * time.Second
+	defer func() { leastTime = usual }()
+	result, _ := build(t, tree{"app/a.yaml": deployment, app: `{resources: [a.yaml], replacements: [{source: {kind: Deployment, fieldPath: metadata.name},
+  targets: [{select: {kind: Deployment}, options: {create: true}, fieldPaths: ["spec.template.spec.containers.[name=^new$].name"]}]}]}`})
+	if len(result.Faults) != 1 || result.Faults[0].Code != schema.CodeNotBuilt || result.Faults[0].Severity != schema.Warning {
+		t.Errorf("the build gave %v", result.Faults)
+	}
+}

@@ -62,15 +62,29 @@ func (st *step) markEndlessIn(text []byte) []byte {
 	return marked
 }
 
-// endlessIn returns the fault of a step whose mark has come out of the build.
-func (p *plan) endlessIn(objects []builtObject) (render.Fault, bool) {
-	for _, st := range p.steps {
-		isMarked := func(o builtObject) bool { return bytes.Contains(o.JSON, []byte(st.endless)) }
-		if st.endless != "" && slices.ContainsFunc(objects, isMarked) {
+// findEndless returns the fault of a step that would never end, given what was built with the marks.
+func (p *plan) findEndless(c *query.Ctx, objects []builtObject) (fault render.Fault, found bool) {
+	marked := slices.DeleteFunc(slices.Clone(p.steps), func(st *step) bool { return st.endless == "" })
+	if len(marked) == 0 {
+		return fault, false
+	}
+	unmarked := p.fileSystem(len(p.steps))
+	for _, st := range marked {
+		switch cameOut := slices.ContainsFunc(objects, func(o builtObject) bool { return bytes.Contains(o.JSON, []byte(st.endless)) }); {
+		case cameOut && len(p.gaps) > 0: // what was left out may have the item
+			return p.notBuilt("not built", p.gaps[0]), true
+		case cameOut:
 			problem := schema.Errorf(schema.CodeBuildFailed, st.place(), "kustomize build never ends: a selector in fieldPaths matches no item, "+
 				"nor the one that create: true adds for it; select by a plain name, or leave out create")
 			return render.Fault{Problem: problem, File: st.folder.file, InRoot: true}, true
 		}
+		for path, text := range unmarked.Texts {
+			unmarked.Texts[path] = bytes.ReplaceAll(text, []byte("|"+st.endless), nil)
+		}
 	}
-	return render.Fault{}, false
+	// A mark may have been overwritten since, which only the build as it is written can tell.
+	if _, err := p.run(c, unmarked, true); err != nil {
+		return p.stopped(err), true
+	}
+	return fault, false
 }

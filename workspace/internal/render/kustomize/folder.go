@@ -86,7 +86,7 @@ var folders = query.Define("kustomize.folders", func(c *query.Ctx, dir string) *
 		f.fail(schema.CodeBuildFailed, nil, "kustomize refuses a folder with both %s and %s", filepath.Base(found[0]), filepath.Base(found[1]))
 		return f
 	}
-	text, err := read(c, f.file)
+	text, err := files.Bytes(c, f.file)
 	if err == nil {
 		err = f.decode(text)
 	}
@@ -97,11 +97,6 @@ var folders = query.Define("kustomize.folders", func(c *query.Ctx, dir string) *
 	}
 	return f
 })
-
-func read(c *query.Ctx, path string) ([]byte, error) {
-	content, err := files.Text(c, path)
-	return []byte(content), err
-}
 
 // decode reads the kustomization through kustomize's own type, so that what is vetted is what kustomize would see.
 func (f *folder) decode(text []byte) (err error) {

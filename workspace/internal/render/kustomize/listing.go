@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace/internal/classify"
 	"github.com/crd-ls/crd-ls/workspace/internal/document"
 	"github.com/crd-ls/crd-ls/workspace/internal/files"
@@ -60,7 +61,9 @@ var listings = query.Define("kustomize.listings", func(c *query.Ctx, path string
 	if !isKustomization(k.value) {
 		return nil
 	}
-	dir, references := filepath.Dir(path), pathsIn(k.value)
+	// What the listing looks for is written to the cache.
+	mayBeSecret := func(r reference) bool { return r.mayBeLiteral(schema.Get[any](k.value, r.Path[:2]...)) }
+	dir, references := filepath.Dir(path), slices.DeleteFunc(pathsIn(k.value), mayBeSecret)
 	for _, r := range references {
 		if r.use != asPlugin {
 			continue

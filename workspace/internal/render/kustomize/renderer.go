@@ -84,11 +84,7 @@ func (Renderer) Reads(gvk schema.GVK) bool {
 
 // Roots implements [render.Finder].
 func (Renderer) Roots(c *query.Ctx, using []string) (roots []render.Root) {
-	overlays := GraphOf(c).Overlays()
-	if using != nil {
-		overlays = GraphOf(c).OverlaysOf(using)
-	}
-	for _, file := range overlays {
+	for _, file := range GraphOf(c).OverlaysOf(using) {
 		roots = append(roots, render.Root{Renderer: name, File: file})
 	}
 	return roots

@@ -1,6 +1,8 @@
 package kustomize
 
 import (
+	"bytes"
+	"encoding/base64"
 	"fmt"
 	"regexp"
 	"slices"
@@ -13,18 +15,14 @@ import (
 	"github.com/crd-ls/crd-ls/workspace/internal/secret"
 )
 
-var secretGenerator = regexp.MustCompile(`(?i)secretGenerator`)
-
 // secretPaths returns the places in a kustomization that hold the values of Secrets.
 func secretPaths(value any) (paths []schema.Path) {
 	schema.Walk(value, func(at schema.Path, member any) {
 		text, _ := member.(string)
-		switch field := at[:min(len(at), 1)].Key(); {
-		case isGeneratorValue(field, at):
-			paths = append(paths, at.Child())
-		case len(at) == 3 && at.Key() == "patch" && (secret.MayBeIn(text) || isAimedAtSecrets(schema.Get[any](value, at.Parent()...), text)):
-			paths = append(paths, at.Child())
-		case len(at) == 2 && (secret.MayBeIn(text) || strings.Contains(text, "SecretGenerator")):
+		isInlinePatch := len(at) == 3 && at.Key() == "patch"
+		isListItem := len(at) == 2 // which may be a whole patch, or a plugin's config
+		if isGeneratorValue(at, member) || (isInlinePatch || isListItem) && secret.MayBeIn(text) ||
+			isInlinePatch && isAimedAtSecrets(schema.Get[any](value, at.Parent()...), text) {
 			paths = append(paths, at.Child())
 		}
 	})
@@ -32,15 +30,32 @@ func secretPaths(value any) (paths []schema.Path) {
 }
 
 // isGeneratorValue reports whether a path is that of a secretGenerator's literals, however those are misspelt or misplaced.
-func isGeneratorValue(field string, at schema.Path) bool {
-	if len(at) == 1 {
-		return field == "literals"
+func isGeneratorValue(at schema.Path, member any) bool {
+	const generator = "secretGenerator"
+	if len(at) <= 1 {
+		return at.Key() == "literals"
 	}
-	isGenerator := strings.EqualFold(field, "secretGenerator") || schema.Closest(field, []string{"secretGenerator"}) != ""
-	if key := at.Key(); isGenerator && key != "" && len(at) <= 3 {
-		return !slices.Contains([]string{"name", "namespace", "behavior", "type", "options", "files", "envs", "env"}, key)
+	if field := at[:1].Key(); !strings.EqualFold(field, generator) && schema.Closest(field, []string{generator}) == "" {
+		return false
 	}
-	return false
+	harmless := []string{"name", "namespace", "behavior", "type", "options", "files", "envs", "env"}
+	isOtherField := len(at) <= 3 && at.Key() != "" && !slices.Contains(harmless, at.Key())
+	text, isText := member.(string)
+	isBareItem := len(at) == 2 && isText
+	return isOtherField || isBareItem || at.Key() == "literals" || isAssignment(text)
+}
+
+// namedFileEntry is an entry of files that gives a key to a file with a folder or an extension.
+var namedFileEntry = regexp.MustCompile(`^[\w.-]+=([\w./-]*\.[a-z]\w{0,9}|[\w.-]+/[\w./-]+)$`)
+
+// isAssignment reports whether a text may be a KEY=VALUE of literals.
+func isAssignment(text string) bool {
+	return strings.Contains(text, "=") && !namedFileEntry.MatchString(text)
+}
+
+// mayBeLiteral reports whether what an entry of a kustomization's list has for the name of a file may be a secret.
+func (r reference) mayBeLiteral(entry any) bool {
+	return r.Path.HasPrefix("secretGenerator") && isAssignment(schema.Get[string](entry, r.Path[2:]...))
 }
 
 // isAimedAtSecrets reports whether an entry of patches may write the data of a Secret.
@@ -53,7 +68,7 @@ func isAimedAtSecrets(entry any, patch string) bool {
 // secretsIn returns the secrets of a file that kustomize could not read.
 func secretsIn(text []byte) *secret.Texts {
 	secrets := new(secret.Texts)
-	if secret.MayBeIn(string(text)) || secretGenerator.Match(text) {
+	if secret.MayBeIn(string(text)) {
 		secrets.AddUnparsed(string(text))
 		addManifestSecrets(secrets, text)
 	}
@@ -69,6 +84,24 @@ func addManifestSecrets(secrets *secret.Texts, text []byte) {
 	}
 }
 
+// addPatchSecrets adds what a patch that may be aimed at a Secret writes.
+func addPatchSecrets(secrets *secret.Texts, text []byte) {
+	nodes := readNodes(text)
+	if len(nodes) == 0 {
+		secrets.AddUnparsed(string(text))
+	}
+	secrets.AddWhole(string(text))
+	secrets.AddWhole(strings.TrimSpace(string(text)))
+	for _, node := range nodes {
+		patch := valueOf(node.YNode())
+		secrets.Merge(secret.Of(patch))
+		secrets.AddValue(schema.Get[any](patch, "data"))
+		for _, operation := range schema.Get[[]any](patch, yaml.BareSeqNodeWrappingKey) {
+			secrets.AddValue(schema.Get[any](operation, "value"))
+		}
+	}
+}
+
 // secrets returns those that a step brings into a build.
 func (st *step) secrets() *secret.Texts {
 	secrets := new(secret.Texts)
@@ -77,13 +110,7 @@ func (st *step) secrets() *secret.Texts {
 	}
 	for _, patch := range st.patches {
 		if text := string(patch.text); secret.MayBeIn(text) || isAimedAtSecrets(st.item, text) {
-			secrets.AddUnparsed(text)
-			addManifestSecrets(secrets, patch.text)
-			for _, node := range readNodes(patch.text) {
-				for _, operation := range schema.Get[[]any](valueOf(node.YNode()), yaml.BareSeqNodeWrappingKey) {
-					secrets.AddValue(schema.Get[any](operation, "value"))
-				}
-			}
+			addPatchSecrets(secrets, patch.text)
 		}
 	}
 	generators := slices.DeleteFunc(slices.Clone(st.plugins), func(plugin any) bool { return schema.GVKOf(plugin).Kind != "SecretGenerator" })
@@ -95,7 +122,7 @@ func (st *step) secrets() *secret.Texts {
 			addAssignment(secrets, fmt.Sprint(literal))
 		}
 		for _, text := range st.data {
-			secrets.Add(string(text))
+			addGenerated(secrets, string(text))
 			for line := range strings.Lines(string(text)) {
 				addAssignment(secrets, strings.TrimSpace(line))
 			}
@@ -104,15 +131,28 @@ func (st *step) secrets() *secret.Texts {
 	return secrets
 }
 
-// addAssignment adds KEY=VALUE. What only looks like a key may be a value that ends in padding.
+// addAssignment adds KEY=VALUE. What looks like a key may be a value that ends in padding, or hold a colon for the "=".
 func addAssignment(secrets *secret.Texts, assignment string) {
 	key, value, _ := strings.Cut(assignment, "=")
 	secrets.Add(assignment)
-	if strings.Trim(value, "=") == "" {
+	if strings.Trim(value, "=") == "" || strings.Contains(key, ":") {
 		secrets.Add(key)
-	} else {
-		secrets.Add(strings.Trim(value, `"'`))
 	}
+	if strings.Trim(value, "=") != "" {
+		addGenerated(secrets, value)
+		addGenerated(secrets, strings.Trim(value, `"'`))
+	}
+}
+
+// addGenerated adds a value, and the lines of base64 that kustomize makes of it.
+func addGenerated(secrets *secret.Texts, value string) {
+	const lineLength = 70
+	secrets.Add(value)
+	lines := slices.Collect(slices.Chunk(base64.StdEncoding.AppendEncode(nil, []byte(value)), lineLength))
+	if len(lines) > 1 {
+		lines = append(lines, nil)
+	}
+	secrets.Add(string(bytes.Join(lines, []byte("\n"))))
 }
 
 func (p *plan) findSecrets() *secret.Texts {
@@ -120,7 +160,24 @@ func (p *plan) findSecrets() *secret.Texts {
 	for _, st := range p.steps {
 		secrets.Merge(st.secrets())
 	}
+	secrets.Remove(p.names())
 	return secrets.Distinctive()
+}
+
+// names returns those of the objects that the plan reads or patches. They are no secret, even if a database's user has one.
+func (p *plan) names() map[string]bool {
+	names := map[string]bool{}
+	for _, st := range p.steps {
+		for _, o := range st.origins {
+			names[o.Object.Name] = true
+		}
+		for _, patch := range st.patches {
+			for _, node := range readNodes(patch.text) {
+				names[document.IdentityOf(valueOf(node.YNode())).Name] = true
+			}
+		}
+	}
+	return names
 }
 
 // Secrets implements [render.SourceMap].

@@ -8,13 +8,13 @@ import (
 	"sync"
 
 	"sigs.k8s.io/kustomize/api/provider"
-	"sigs.k8s.io/kustomize/api/resmap"
 	"sigs.k8s.io/kustomize/api/resource"
 	"sigs.k8s.io/kustomize/kyaml/kio"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/crd-ls/crd-ls/internal/bug"
 	"github.com/crd-ls/crd-ls/workspace/internal/document"
+	"github.com/crd-ls/crd-ls/workspace/internal/files"
 	"github.com/crd-ls/crd-ls/workspace/internal/query"
 )
 
@@ -51,7 +51,7 @@ type sourceKey struct {
 }
 
 var sources = query.Define("kustomize.sources", func(c *query.Ctx, key sourceKey) *source {
-	text, err := read(c, key.Path)
+	text, err := files.Bytes(c, key.Path)
 	if err != nil {
 		return &source{err: err}
 	}
@@ -97,18 +97,14 @@ func identityOfNode(object *resource.Resource) document.Identity {
 
 var factory = sync.OnceValue(func() *resource.Factory { return provider.NewDepProvider().GetResourceFactory() })
 
-// readResources reads a text as kustomize reads a file of resources.
+// readResources reads a text as kustomize reads a file of resources. Its search for
+// duplicates takes quadratic time, and so is left to the build, which can be stopped.
 func readResources(text []byte) (objects []*resource.Resource, err error) {
 	if err := vetAliases(text); err != nil {
 		return nil, err
 	}
 	silenceLog()
-	panicked := bug.Expect(func() {
-		var read resmap.ResMap
-		if read, err = resmap.NewFactory(factory()).NewResMapFromBytes(text); err == nil {
-			objects = read.Resources()
-		}
-	})
+	panicked := bug.Expect(func() { objects, err = factory().SliceFromBytes(text) })
 	return objects, errors.Join(err, panicked)
 }
 

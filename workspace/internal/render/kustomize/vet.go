@@ -33,6 +33,9 @@ func follow(c *query.Ctx, st *step, r reference) {
 	switch {
 	case !info.Exists() && (strings.Contains(r.Target, "${") || strings.Contains(r.Target, "{{")):
 		st.leaveOut(r.Path, false, "%s is not filled in yet", schema.Quote(r.Target))
+	case !info.Exists() && r.mayBeLiteral(st.item):
+		c.Volatile() // which keeps the path out of the cache
+		f.fail(schema.CodeMissingFile, r.Path, "the file that is named here does not exist; a KEY=VALUE belongs under literals")
 	case !info.Exists():
 		f.fail(schema.CodeMissingFile, r.Path, "%s does not exist", schema.Quote(r.Target))
 	case info.IsDir:
@@ -72,7 +75,7 @@ func followFile(c *query.Ctx, st *step, r reference, path string) {
 		}
 		return
 	}
-	text, err := read(c, path)
+	text, err := files.Bytes(c, path)
 	switch {
 	case err != nil:
 		f.failToRead(r.Path, path, nil, err)

@@ -16,6 +16,11 @@ var (
 	asFolder = regexp.MustCompile(`(?s)^.*accumulation err='(merging resources from '[^']*': )?(.*)': must build at directory.*`)
 	// echo is the config of a plugin, which it repeats before the cause.
 	echo = regexp.MustCompile("(?s)^trouble configuring builtin \\w+ with config: `.*`: ")
+	// generator is the address of a generator in memory, and resourceID the Go syntax of an object's name.
+	generator  = regexp.MustCompile(`merging from generator &\{[^}]*\}: `)
+	resourceID = regexp.MustCompile(`id resid\.ResId\{.*Kind:"(\w+)".*\}, Name:("[^"]*").*?\}`)
+	// notUTF8 shows a line of an env file, as text and as numbers.
+	notUTF8 = regexp.MustCompile(`(?s)line \[[\d ]*\] has invalid utf8 bytes.*`)
 )
 
 // causeOf returns the part of an error of kustomize's that says what is wrong.
@@ -31,7 +36,8 @@ func causeOf(err error) string {
 	}
 	text = asFolder.ReplaceAllString(wayDown.ReplaceAllString(text, ""), "$2")
 	text = strings.Replace(echo.ReplaceAllString(text, ""), "unmarshal errors:\n  ", "", 1)
-	return text
+	text = resourceID.ReplaceAllString(generator.ReplaceAllString(text, ""), "the $1 $2")
+	return notUTF8.ReplaceAllString(text, "a line is not UTF-8; save the file as UTF-8")
 }
 
 // describeFailure makes one short line of a cause. Kustomize's errors quote its input freely.
