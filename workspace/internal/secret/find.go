@@ -46,6 +46,11 @@ func Paths(value any) (paths []schema.Path) {
 			}
 		}
 		add(nil, "apiVersion", "kind", "metadata", "type", "immutable")
+		for _, key := range []string{"type", "immutable"} {
+			if hasNextLine := strings.Contains(schema.Get[string](object, key), " "); hasNextLine {
+				paths = append(paths, at.Child(key))
+			}
+		}
 		add(schema.Path{"metadata"}, "name", "generateName", "namespace", "labels", "annotations", "finalizers", "ownerReferences", "creationTimestamp", "resourceVersion", "uid")
 		if copied := (schema.Path{"metadata", "annotations", lastApplied}); schema.Get[any](object, copied...) != nil {
 			paths = append(paths, at.Child(copied...))
@@ -120,6 +125,9 @@ func In(d *syntax.Document, more ...schema.Path) *Written {
 	for _, at := range append(Paths(d.Value), more...) {
 		if place := d.Find(at); place.Exact {
 			w.AddValue(schema.Get[any](d.Value, at...))
+			if strings.Contains(at.Key(), "=") { // a literal that ends in a colon
+				w.Add(at.Key())
+			}
 			cover(place.Name().Span, place.Value.Span)
 			add(place.Value)
 		}

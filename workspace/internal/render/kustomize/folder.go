@@ -86,7 +86,7 @@ var folders = query.Define("kustomize.folders", func(c *query.Ctx, dir string) *
 		f.fail(schema.CodeBuildFailed, nil, "kustomize refuses a folder with both %s and %s", filepath.Base(found[0]), filepath.Base(found[1]))
 		return f
 	}
-	text, err := files.Bytes(c, f.file)
+	text, err := readYAML(c, f.file)
 	if err == nil {
 		err = f.decode(text)
 	}
@@ -97,6 +97,12 @@ var folders = query.Define("kustomize.folders", func(c *query.Ctx, dir string) *
 	}
 	return f
 })
+
+// readYAML returns a file as kubectl decodes it, so that a build sees the documents that findings are placed in.
+func readYAML(c *query.Ctx, path string) ([]byte, error) {
+	content, err := files.Text(c, path)
+	return []byte(content), err
+}
 
 // decode reads the kustomization through kustomize's own type, so that what is vetted is what kustomize would see.
 func (f *folder) decode(text []byte) (err error) {

@@ -19,7 +19,7 @@ import (
 func secretPaths(value any) (paths []schema.Path) {
 	schema.Walk(value, func(at schema.Path, member any) {
 		text, _ := member.(string)
-		isInlinePatch := len(at) == 3 && at.Key() == "patch"
+		isInlinePatch := len(at) == 3 && (at.Key() == "patch" || at.HasPrefix("patches") && text != "" && at.Key() != "path")
 		isListItem := len(at) == 2 // which may be a whole patch, or a plugin's config
 		if isGeneratorValue(at, member) || (isInlinePatch || isListItem) && secret.MayBeIn(text) ||
 			isInlinePatch && isAimedAtSecrets(schema.Get[any](value, at.Parent()...), text) {

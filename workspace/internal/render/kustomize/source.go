@@ -14,7 +14,6 @@ import (
 
 	"github.com/crd-ls/crd-ls/internal/bug"
 	"github.com/crd-ls/crd-ls/workspace/internal/document"
-	"github.com/crd-ls/crd-ls/workspace/internal/files"
 	"github.com/crd-ls/crd-ls/workspace/internal/query"
 )
 
@@ -51,7 +50,7 @@ type sourceKey struct {
 }
 
 var sources = query.Define("kustomize.sources", func(c *query.Ctx, key sourceKey) *source {
-	text, err := files.Bytes(c, key.Path)
+	text, err := readYAML(c, key.Path)
 	if err != nil {
 		return &source{err: err}
 	}

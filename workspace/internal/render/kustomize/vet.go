@@ -75,7 +75,11 @@ func followFile(c *query.Ctx, st *step, r reference, path string) {
 		}
 		return
 	}
-	text, err := files.Bytes(c, path)
+	read := readYAML
+	if st.origins != nil { // a generator takes bytes
+		read = files.Bytes
+	}
+	text, err := read(c, path)
 	switch {
 	case err != nil:
 		f.failToRead(r.Path, path, nil, err)
