@@ -16,8 +16,8 @@ import (
 const (
 	// maxClosedFiles bounds the closed files that get diagnostics: Neovim makes a buffer for each.
 	maxClosedFiles = 200
-	// typingPause keeps the work on closed files out of the way of the next keystroke.
-	typingPause = 150 * time.Millisecond
+	// typingPause is longer than the gaps within a typed word, so that the work on closed files holds up no keystroke.
+	typingPause = 300 * time.Millisecond
 	// firstPreview is how long a check may take before its first part is shown.
 	firstPreview = 500 * time.Millisecond
 )

@@ -46,9 +46,15 @@ var (
 
 // escapeMarkdown keeps text from users' files text.
 func escapeMarkdown(s string) string {
-	return markdownOpeners.ReplaceAllStringFunc(markdownEscapes.Replace(s), func(opener string) string {
-		return `\` + strings.TrimLeft(opener, " \t")
-	})
+	var escaped strings.Builder
+	for line := range strings.Lines(markdownEscapes.Replace(s)) {
+		// The pattern is slow, and a completion has kilobytes of descriptions.
+		if start := strings.TrimLeft(line, " \t"); strings.Contains(line, "_") || strings.IndexAny(start, "#>=-") == 0 {
+			line = markdownOpeners.ReplaceAllStringFunc(line, func(opener string) string { return `\` + strings.TrimLeft(opener, " \t") })
+		}
+		escaped.WriteString(line)
+	}
+	return escaped.String()
 }
 
 func codeSpan(code string) string {

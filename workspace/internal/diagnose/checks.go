@@ -38,10 +38,12 @@ func runChecks(pass check.Pass) (problems []check.Problem) {
 
 // checkFindings returns what the checks say of a file's objects. A file that none applies to costs nothing.
 func checkFindings(c *query.Ctx, report *Report) []Finding {
-	if !slices.ContainsFunc(report.Objects, func(o Object) bool { return checksFor(c, o.GVK) != nil }) {
-		return nil
+	for i, o := range report.Objects {
+		if isNewKind := i == 0 || o.GVK != report.Objects[i-1].GVK; isNewKind && checksFor(c, o.GVK) != nil {
+			return checked.Get(c, report.Path)
+		}
 	}
-	return checked.Get(c, report.Path)
+	return nil
 }
 
 var checked = query.Define("diagnose.checked", func(c *query.Ctx, path string) (findings []Finding) {
@@ -52,7 +54,7 @@ var checked = query.Define("diagnose.checked", func(c *query.Ctx, path string) (
 			return newPlacer(f.Read(f.Chunks()[min(i, len(f.Chunks())-1)]), nil, view)
 		})
 	}
-	objects := fileResults.Get(c, path).Objects
+	objects := fileReports.Get(c, path).Objects
 	var pl func() *placer
 	for i, o := range objects {
 		if i == 0 || o.Position.Start != objects[i-1].Position.Start {

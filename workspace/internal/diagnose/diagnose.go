@@ -8,9 +8,10 @@
 package diagnose
 
 import (
-	"cmp"
+	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace/config"
@@ -33,37 +34,64 @@ type Diagnoser struct {
 // among them, and the faults of the builds that use them, wherever those show.
 func (d Diagnoser) Check(c *query.Ctx, named []string) []*Report {
 	inside, outside := classify.Members(c, named)
-	reports := map[string]*Report{}
-	for _, report := range d.ownReports(c, slices.Concat(inside, brokenSchemaPaths(c))) {
-		reports[report.Path] = report
-	}
-	defined := kindsDefinedIn(c, inside)
-	var instances []string
+	own, templates := d.ownReports(c, inside), intersect(registry.Paths(c), inside)
+	defined := kindsDefinedIn(c, templates)
+	var instances []*Report
 	for _, report := range d.ownReports(c, classify.Mentioning(c, outside, defined)) {
 		if affected := report.dependingOn(defined); len(affected.Objects) > 0 {
-			reports[report.Path], instances = affected, append(instances, report.Path)
+			instances = append(instances, affected)
 		}
 	}
 	roots := render.Roots(c, slices.Concat(named, inside))
-	built := runBuilds(c, roots, inside)
-	built.addCausedBy(inside, runBuilds(c, without(render.Roots(c, instances), roots), instances))
-	for _, report := range built.blamed {
-		reports[report.Path] = report
-	}
+	built := runBuilds(c, roots, own)
+	built.addCausedBy(templates, runBuilds(c, without(render.Roots(c, pathsOf(instances)), roots), instances))
+
+	elsewhere := map[string]*Report{}
 	for path := range built.findings {
-		reports[path] = cmp.Or(reports[path], &Report{Path: path})
+		elsewhere[path] = &Report{Path: path}
 	}
-	var all []*Report
-	for _, path := range schema.SortedKeys(reports) {
-		all = append(all, finish(reports[path], built.findings[path]))
+	for _, report := range slices.Concat(instances, d.ownReports(c, brokenSchemaPaths(c))) {
+		elsewhere[report.Path] = report
+	}
+	maps.Copy(elsewhere, built.blamed)
+	all := own
+	for path, report := range elsewhere {
+		if _, isInside := slices.BinarySearch(inside, path); !isInside {
+			all = append(all, report)
+		}
+	}
+	if len(all) > len(own) {
+		slices.SortFunc(all, func(a, b *Report) int { return strings.Compare(a.Path, b.Path) })
+	}
+	for i, report := range all {
+		all[i] = finish(report, built.findings[report.Path])
 	}
 	return all
+}
+
+// intersect returns the paths that are also in a sorted list.
+func intersect(paths, sorted []string) (both []string) {
+	for _, path := range paths {
+		if _, found := slices.BinarySearch(sorted, path); found {
+			both = append(both, path)
+		}
+	}
+	return both
+}
+
+func pathsOf(reports []*Report) []string {
+	paths := make([]string, len(reports))
+	for i, report := range reports {
+		paths[i] = report.Path
+	}
+	return paths
 }
 
 // Preview is [Diagnoser.Check] for some files, in their order, without waiting for any
 // build. It has what the latest builds found in the texts that have not changed since.
 func (d Diagnoser) Preview(c *query.Ctx, paths []string) []*Report {
-	reports, built := d.ownReports(c, paths), latestBuilds(c, paths)
+	reports := d.ownReports(c, paths)
+	built := latestBuilds(c, reports)
 	for i, report := range reports {
 		reports[i] = finish(report, built.findings[report.Path])
 	}
@@ -86,8 +114,7 @@ func OnlyBuilds(c *query.Ctx) map[string][]Finding {
 	if len(roots) == 0 {
 		return nil
 	}
-	Diagnoser{}.ownReports(c, members) // they know what was left to the builds
-	found := runBuilds(c, roots, members).findings
+	found := runBuilds(c, roots, Diagnoser{}.ownReports(c, members)).findings
 	for path, findings := range found {
 		found[path] = finish(&Report{Path: path}, findings).Findings
 	}
@@ -130,8 +157,9 @@ func (d Diagnoser) ownReports(c *query.Ctx, paths []string) []*Report {
 	registry.Whole(c) // with all processors, before they queue for it
 	reports := make([]*Report, len(paths))
 	// Templates go first: the slowest files must not be the last, and instances would queue for a template's verdict.
+	templates := registry.Paths(c)
 	c.Each(len(paths), func(i int) {
-		if len(registry.In(c, paths[i]).Entries) > 0 {
+		if _, isTemplate := slices.BinarySearch(templates, paths[i]); isTemplate {
 			reports[i] = d.ownReport(c, paths[i])
 		}
 	})
@@ -158,7 +186,7 @@ func (d Diagnoser) ownReport(c *query.Ctx, path string) *Report {
 	if filepath.Base(path) == config.FileName {
 		return &Report{Path: path, Findings: d.settingsMistakes(c, path)}
 	}
-	report := &fileResults.Get(c, path).Report
+	report := fileReports.Get(c, path)
 	if len(report.Objects)+len(report.Findings) == 0 { // it is none of ours, and neither are its comments
 		return report
 	}
@@ -170,5 +198,5 @@ func (d Diagnoser) ownReport(c *query.Ctx, path string) *Report {
 		nameBrokenSchemas(c, &findings[i])
 		warnOfBrokenLibrary(c, &findings[i])
 	}
-	return &Report{Path: path, Findings: applyPolicy(c, path, findings), Objects: report.Objects}
+	return &Report{Path: path, Findings: applyPolicy(c, path, findings), Objects: report.Objects, Deferred: report.Deferred}
 }

@@ -79,7 +79,7 @@ func (j judge) document(source syntax.Source) *documentResult {
 }
 
 // judgeBuildFile reports what is wrong in a build file's own text. The files that it names are left to the builds.
-func judgeBuildFile(f *document.File, format *classify.Format) *fileResult {
+func judgeBuildFile(f *document.File, format *classify.Format) *Report {
 	for _, chunk := range f.Chunks() {
 		d := f.Read(chunk)
 		if d.Value == nil && !d.Broken {
@@ -101,5 +101,5 @@ func judgeBuildFile(f *document.File, format *classify.Format) *fileResult {
 		}
 		return assemble(f, []syntax.Chunk{chunk}, []*documentResult{found}) // its tool reads no further
 	}
-	return &fileResult{Report: Report{Path: f.Path}}
+	return &Report{Path: f.Path}
 }

@@ -16,24 +16,18 @@ import (
 	"github.com/crd-ls/crd-ls/workspace/internal/syntax"
 )
 
-// A fileResult is what the cluster would say of a file as it is written.
-type fileResult struct {
-	Report
-	// Deferred are the errors that a build may mend, and that are therefore left to it.
-	Deferred []Finding
-}
-
-var fileResults = query.Define("diagnose.fileResults", func(c *query.Ctx, path string) *fileResult {
+// fileReports gives what the cluster would say of a file as it is written.
+var fileReports = query.Define("diagnose.fileReports", func(c *query.Ctx, path string) *Report {
 	content, err := files.Text(c, path)
 	if err != nil {
-		return &fileResult{Report: Report{Path: path, Findings: []Finding{unreadable(err)}}}
+		return &Report{Path: path, Findings: []Finding{unreadable(err)}}
 	}
 	class, f := classify.Of.Get(c, path), document.NewFile(path, content, given.Cluster.Get(c))
 	switch {
 	case class.Role == classify.BuildFile:
 		return judgeBuildFile(f, class.Format(c))
 	case !class.MayHoldManifests(content):
-		return &fileResult{Report: Report{Path: path}}
+		return &Report{Path: path}
 	}
 	chunks := f.Chunks()
 	judged := make([]*documentResult, len(chunks))
@@ -54,7 +48,7 @@ var fileResults = query.Define("diagnose.fileResults", func(c *query.Ctx, path s
 		}
 	})
 	if slices.Contains(judged, nil) || !slices.ContainsFunc(judged, func(d *documentResult) bool { return d.isManifest }) {
-		return &fileResult{Report: Report{Path: path}}
+		return &Report{Path: path}
 	}
 	return assemble(f, chunks, judged)
 }).Saved()
@@ -69,8 +63,8 @@ type openDocument struct {
 var openDocuments = query.DefinePart[openDocument, *documentResult]("diagnose.openDocuments")
 
 // assemble joins the results of a file's documents.
-func assemble(f *document.File, chunks []syntax.Chunk, judged []*documentResult) *fileResult {
-	result := &fileResult{Report: Report{Path: f.Path}}
+func assemble(f *document.File, chunks []syntax.Chunk, judged []*documentResult) *Report {
+	result := &Report{Path: f.Path, Objects: make([]Object, 0, len(chunks))}
 	room, lines := quotaFor(f.Text), document.LineCounter{Text: f.Text}
 	holdsSecret := sync.OnceValue(func() bool { return secret.MayBeIn(f.Text) })
 	for i, chunk := range chunks {

@@ -37,31 +37,31 @@ type findingID struct {
 	code schema.Code
 }
 
-// runBuilds builds some roots. For some files, whose own reports are up to date, it also says what no build could confirm.
-func runBuilds(c *query.Ctx, roots []render.Root, members []string) *builds {
+// runBuilds builds some roots. For the files of some reports it also says what no build could confirm.
+func runBuilds(c *query.Ctx, roots []render.Root, own []*Report) *builds {
 	if !files.Current.Get(c).Scanned() { // until then a file that seems missing may not be
 		roots = nil
 	}
 	results := make([]*rootResult, len(roots))
 	c.Each(len(roots), func(i int) { results[i] = rootResults.Get(c, roots[i]) })
-	return gather(c, roots, results, members, func(path string) uint64 { return unjudgedText.Get(c, path) })
+	return gather(c, roots, results, own, func(path string) uint64 { return unjudgedText.Get(c, path) })
 }
 
 // latestBuilds is [runBuilds] with the results that are at hand.
-func latestBuilds(c *query.Ctx, paths []string) *builds {
-	roots := render.Roots(c, paths)
+func latestBuilds(c *query.Ctx, own []*Report) *builds {
+	roots := render.Roots(c, pathsOf(own))
 	results := make([]*rootResult, len(roots))
 	for i, root := range roots {
 		results[i], _ = rootResults.Latest(c, root)
 	}
-	return gather(c, roots, results, paths, func(path string) uint64 {
+	return gather(c, roots, results, own, func(path string) uint64 {
 		stamp, _ := unjudgedText.Latest(c, path)
 		return stamp
 	})
 }
 
 // gather makes one finding of each fault, however many roots have it. A result may be nil or stale.
-func gather(c *query.Ctx, roots []render.Root, results []*rootResult, members []string, unjudged func(path string) uint64) *builds {
+func gather(c *query.Ctx, roots []render.Root, results []*rootResult, own []*Report, unjudged func(path string) uint64) *builds {
 	b := &builds{c: c, findings: map[string][]Finding{}, blamed: map[string]*Report{}, own: map[string]*ownFindings{}}
 	type wording struct {
 		findingID
@@ -91,8 +91,8 @@ func gather(c *query.Ctx, roots []render.Root, results []*rootResult, members []
 		}
 		b.findings[f.Path] = append(b.findings[f.Path], f.Finding)
 	}
-	for _, path := range members {
-		b.addUnconfirmed(path, unjudged)
+	for _, report := range own {
+		b.addUnconfirmed(report, unjudged)
 	}
 	for path, findings := range b.findings {
 		if b.findings[path] = applyPolicy(c, path, findings); len(b.findings[path]) == 0 {

@@ -18,6 +18,8 @@ type Report struct {
 	Findings []Finding
 	// Objects has an element for each document, and for each item of a List.
 	Objects []Object
+	// Deferred are the errors that a build may mend, and that are therefore left to it.
+	Deferred []Finding
 }
 
 // A Finding is a problem with its place.
@@ -86,11 +88,15 @@ func (r *Report) dependingOn(kinds []schema.GroupKind) *Report {
 			part.Objects = append(part.Objects, object)
 		}
 	}
-	for _, f := range r.Findings {
-		if index, kept := renumbered[f.Object]; kept {
-			f.Object = index
-			part.Findings = append(part.Findings, f)
+	keep := func(findings []Finding) (kept []Finding) {
+		for _, f := range findings {
+			if index, isKept := renumbered[f.Object]; isKept {
+				f.Object = index
+				kept = append(kept, f)
+			}
 		}
+		return kept
 	}
+	part.Findings, part.Deferred = keep(r.Findings), keep(r.Deferred)
 	return part
 }

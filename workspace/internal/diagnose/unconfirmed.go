@@ -25,11 +25,11 @@ var unjudgedText = query.Define("diagnose.unjudgedText", func(c *query.Ctx, path
 })
 
 // addUnconfirmed adds, as warnings, the faults that a resource left to a build which did not take place.
-func (b *builds) addUnconfirmed(path string, unjudged func(path string) uint64) {
-	latest, _ := fileResults.Latest(b.c, path) // its own report has brought that up to date
-	if latest == nil || len(latest.Deferred) == 0 {
+func (b *builds) addUnconfirmed(own *Report, unjudged func(path string) uint64) {
+	if len(own.Deferred) == 0 {
 		return
 	}
+	path := own.Path
 	class := classify.Of.Get(b.c, path)
 	if class.Role != classify.Base && class.Role != classify.Resource || unjudged(path) != files.Content.Get(b.c, path).Stamp() {
 		return
@@ -39,7 +39,7 @@ func (b *builds) addUnconfirmed(path string, unjudged func(path string) uint64) 
 	if strings.ContainsAny(noun[:1], "aeiou") {
 		article = "an"
 	}
-	for _, f := range fileResults.Get(b.c, path).Deferred {
+	for _, f := range own.Deferred {
 		f.Severity, f.Object = schema.Warning, noObject
 		f.Message += fmt.Sprintf(" (unless %s %s mends it; none could be built)", article, noun)
 		b.findings[path] = append(b.findings[path], f)

@@ -3,11 +3,11 @@ package files
 import (
 	"crypto/sha256"
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"strings"
 	"sync/atomic"
+	"unsafe"
 )
 
 // A File is one immutable state of a file on disk or in an editor.
@@ -85,11 +85,8 @@ func (f *File) Text() (string, error) {
 	return content, err
 }
 
-func hashOf(content string) (sum [sha256.Size]byte) {
-	hash := sha256.New()
-	_, _ = io.WriteString(hash, content) // a hash never fails to write
-	hash.Sum(sum[:0])
-	return sum
+func hashOf(content string) [sha256.Size]byte {
+	return sha256.Sum256(unsafe.Slice(unsafe.StringData(content), len(content))) // it only reads, and a copy for each keystroke is much garbage
 }
 
 // Public returns the form in which the public API gives out the file, which is made once.

@@ -13,7 +13,7 @@ type cell[K comparable, V any] struct {
 	key   K
 	// entry is that of the newest revision that has asked. Older ones keep theirs to themselves.
 	entry atomic.Pointer[entry[V]]
-	// busy is set while a goroutine tests or computes the answer, and closed when it is done.
+	// busy is set while a goroutine computes or stores the answer, and closed when it is done.
 	busy atomic.Pointer[chan struct{}]
 }
 
@@ -67,14 +67,20 @@ func (n *cell[K, V]) known(r *Revision) *entry[V] {
 
 // refresh returns an entry that holds in c's revision. Without compute, that may be nil.
 func (n *cell[K, V]) refresh(c *Ctx, compute func(*Ctx) V, needsValue bool) *entry[V] {
+	n.refuseCycle(c)
+	// Testing the reads is quick, so a request repeats it rather than wait for another goroutine that is at it.
+	work, tested := c.within(n), n.entry.Load()
+	holds := tested != nil && tested.holds(&work.untracked)
 	owned := n.lock(c)
 	if owned {
 		defer n.unlock()
 	}
-	work := c.within(n)
 	e := n.known(c.revision)
-	if latest := n.entry.Load(); e == nil && latest != nil && latest.holds(&work.untracked) {
-		e = latest
+	if latest := n.entry.Load(); e == nil && latest != tested { // another revision has replaced it meanwhile
+		tested, holds = latest, latest != nil && latest.holds(&work.untracked)
+	}
+	if e == nil && holds {
+		e = tested
 	}
 	if e == nil && compute != nil || e != nil && needsValue && !e.hasValue {
 		work = c.within(n)
@@ -120,18 +126,22 @@ func (n *cell[K, V]) keep(r *Revision, e *entry[V]) {
 	n.entry.Store(e)
 }
 
+func (n *cell[K, V]) refuseCycle(c *Ctx) {
+	for work := c.computation; work != nil; work = work.outer {
+		if work.answering == source(n) {
+			panic(fmt.Sprintf("the query %s(%v) reads itself", n.query.name, n.key))
+		}
+	}
+}
+
 // lock waits for whoever is at work on the cell. A cancelled caller goes on without it, and keeps nothing.
 func (n *cell[K, V]) lock(c *Ctx) (owned bool) {
-	done := make(chan struct{})
-	for !n.busy.CompareAndSwap(nil, &done) {
-		for work := c.computation; work != nil; work = work.outer {
-			if work.answering == source(n) {
-				panic(fmt.Sprintf("the query %s(%v) reads itself", n.query.name, n.key))
-			}
-		}
-		if other := n.busy.Load(); other != nil {
+	for !n.busy.CompareAndSwap(nil, unawaited) {
+		done := new(make(chan struct{}))
+		n.busy.CompareAndSwap(unawaited, done)
+		if done = n.busy.Load(); done != nil && done != unawaited {
 			select {
-			case <-*other:
+			case <-*done:
 			case <-c.context.Done():
 				c.incomplete.Store(true)
 				return false
@@ -141,4 +151,11 @@ func (n *cell[K, V]) lock(c *Ctx) (owned bool) {
 	return true
 }
 
-func (n *cell[K, V]) unlock() { close(*n.busy.Swap(nil)) }
+// unawaited marks a busy cell that nobody waits for, which spares nearly all cells a channel.
+var unawaited = new(chan struct{})
+
+func (n *cell[K, V]) unlock() {
+	if done := n.busy.Swap(nil); done != unawaited {
+		close(*done)
+	}
+}

@@ -1,10 +1,8 @@
 package syntax
 
 import (
-	"crypto/sha256"
 	"encoding/json"
-	"fmt"
-	"io"
+	"hash/maphash"
 	"strings"
 
 	"github.com/crd-ls/crd-ls/workspace/text"
@@ -29,16 +27,15 @@ type Source struct {
 }
 
 // A Digest stands for a [Source] without holding on to its text.
-type Digest [sha256.Size]byte
-
-// Digest is the same for the sources that parse alike.
-func (s Source) Digest() (digest Digest) {
-	hash := sha256.New()
-	_, _ = fmt.Fprintln(hash, s.format, s.opened) // a hash never fails to write
-	_, _ = io.WriteString(hash, s.Text)
-	hash.Sum(digest[:0])
-	return digest
+type Digest struct {
+	hash   uint64
+	length int
 }
+
+var digestSeed = maphash.MakeSeed()
+
+// Digest is the same for the sources that parse alike, within one process.
+func (s Source) Digest() Digest { return Digest{maphash.Comparable(digestSeed, s), len(s.Text)} }
 
 type format int
 

@@ -100,6 +100,9 @@ type unknown struct {
 
 // unknownsOf finds an object's unknowns, in the order of [schema.Walk].
 func unknownsOf(object schema.Object, d dialect) []unknown {
+	if !mayHoldUnknown(object) {
+		return nil
+	}
 	var found []unknown
 	schema.Walk(object, func(at schema.Path, value any) {
 		if marks := d.marks(at.Key(), nil); marks != nil {
@@ -115,6 +118,23 @@ func unknownsOf(object schema.Object, d dialect) []unknown {
 		}
 	})
 	return found
+}
+
+// mayHoldUnknown spares most objects the walk in order, which sorts every mapping.
+func mayHoldUnknown(value any) bool {
+	switch value := value.(type) {
+	case string:
+		return strings.ContainsAny(value, "${") || isEncrypted(value)
+	case []any:
+		return slices.ContainsFunc(value, mayHoldUnknown)
+	case schema.Object:
+		for key, member := range value {
+			if strings.ContainsAny(key, "${") || mayHoldUnknown(member) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // literals returns the known text before, between and after the placeholders.

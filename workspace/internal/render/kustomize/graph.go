@@ -172,7 +172,9 @@ func (g *Graph) Overlays() []string { return g.overlays }
 func (g *Graph) OverlaysOf(paths []string) []string {
 	using := map[string]bool{}
 	for _, path := range paths {
-		spread(using, g.users, path)
+		if g.roles[path] != classify.Plain || g.users[path] != nil {
+			spread(using, g.users, path)
+		}
 	}
 	return slices.DeleteFunc(slices.Clone(g.overlays), func(overlay string) bool { return !using[overlay] })
 }
