@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/fsnotify/fsnotify"
+
+	"github.com/crd-ls/crd-ls/internal/bug"
 )
 
 const (
@@ -133,7 +135,8 @@ func (w *Watcher) drainErrors(lost chan<- struct{}) {
 func (w *Watcher) forget(moved string) {
 	for _, folder := range w.events.WatchList() {
 		if Within(moved, folder) {
-			_ = w.events.Remove(folder) // it may be gone already
+			// It may be gone already. If it was watched under two names, fsnotify then panics, having forgotten it.
+			_ = bug.Expect(func() { _ = w.events.Remove(folder) })
 		}
 	}
 }

@@ -28,8 +28,8 @@ type Source struct {
 
 // A Digest stands for a [Source] without holding on to its text.
 type Digest struct {
-	hash   uint64
-	length int
+	Hash   uint64
+	Length int
 }
 
 var digestSeed = maphash.MakeSeed()

@@ -19,9 +19,9 @@ type policy struct{ floor, percent uint64 }
 
 var (
 	// frugal suits a server, which stays all day beside an editor.
-	frugal = policy{floor: 64 << 20, percent: 25}
+	frugal = policy{floor: 64 << 20, percent: 30}
 	// hasty suits a command that somebody waits for.
-	hasty = policy{floor: 256 << 20, percent: 60}
+	hasty = policy{floor: 256 << 20, percent: 85}
 
 	hurried atomic.Bool
 )
