@@ -61,10 +61,20 @@ func (w *Workspace) Snapshot() *Snapshot {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if state := w.source.State(); w.current == nil || w.current.state != state {
-		revision := w.store.Revise(append([]query.Binding{files.Current.Is(state)}, w.givens...)...)
-		w.current = &Snapshot{workspace: w, state: state, handle: revision.Handle()}
+		w.current = &Snapshot{workspace: w, state: state, handle: w.revise(state).Handle()}
 	}
 	return w.current
+}
+
+// revise returns the revision that follows that of the current snapshot.
+func (w *Workspace) revise(state *files.State) *query.Revision {
+	givens := append([]query.Binding{files.Current.Is(state)}, w.givens...)
+	if w.current != nil {
+		if edited, only := state.EditedSince(w.current.state); only {
+			return query.RevisionOf(w.current).ReviseBuffers(edited, givens...)
+		}
+	}
+	return w.store.Revise(givens...)
 }
 
 // Edit lays a buffer's text over a file, opening it if need be.

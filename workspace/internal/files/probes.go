@@ -14,7 +14,13 @@ var Current = new(query.Given[*State])
 
 var (
 	// Content gives the file at a path, or nil. Only its text and its error are tracked.
-	Content = query.DefineProbe("files.content", func(c *query.Ctx, path string) *File { return Current.Get(c).File(path) }, (*File).Stamp)
+	Content = query.DefineProbe("files.content", func(c *query.Ctx, path string) *File {
+		f := Current.Get(c).File(path)
+		if f != nil && f.Buffer != nil {
+			c.RestsOn(path)
+		}
+		return f
+	}, (*File).Stamp)
 	// SavedContent is [Content] without the buffers.
 	SavedContent = query.DefineProbe("files.saved", func(c *query.Ctx, path string) *File { return Current.Get(c).Saved(path) }, (*File).Stamp)
 

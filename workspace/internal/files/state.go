@@ -94,6 +94,23 @@ func (s *State) All() []*File {
 // Open returns the files that have a buffer, by path.
 func (s *State) Open() []*File { return slices.SortedFunc(maps.Values(s.buffers), byPath) }
 
+// EditedSince returns the buffers whose texts differ from those of an earlier state, and whether nothing else does.
+func (s *State) EditedSince(earlier *State) (edited []string, only bool) {
+	if s.disk != earlier.disk || len(s.buffers) != len(earlier.buffers) {
+		return nil, false
+	}
+	for path, now := range s.buffers {
+		switch before := earlier.buffers[path]; {
+		case before == now:
+		case before != nil && before.Epoch == now.Epoch && before.Edited == now.Edited && before.matches == now.matches:
+			edited = append(edited, path)
+		default:
+			return nil, false
+		}
+	}
+	return edited, true
+}
+
 // overlaid returns sorted files from the disk with the wanted buffers among them.
 func (s *State) overlaid(sorted []*File, wanted func(*File) bool) []*File {
 	if len(s.buffers) == 0 {

@@ -27,6 +27,8 @@ type entry[V any] struct {
 	reads []read
 	// tested is the newest revision in which the reads are known to hold.
 	tested atomic.Int64
+	// buffers is the [bufferSet] that it has rested on in any revision.
+	buffers atomic.Uint64
 }
 
 func (n *cell[K, V]) get(c *Ctx, compute func(*Ctx) V) V {
@@ -34,6 +36,7 @@ func (n *cell[K, V]) get(c *Ctx, compute func(*Ctx) V) V {
 	if e == nil || !e.hasValue {
 		e = n.refresh(c, compute, true)
 	}
+	c.buffers.Or(e.buffers.Load())
 	if c.tracked {
 		c.record(n, e.stamp)
 	}
@@ -49,7 +52,11 @@ func (n *cell[K, V]) hasStamp(c *Ctx, stamp uint64) bool {
 		}
 		e = n.refresh(c, compute, false)
 	}
-	return e != nil && e.stamp == stamp
+	if e == nil {
+		return false
+	}
+	c.buffers.Or(e.buffers.Load())
+	return e.stamp == stamp
 }
 
 // known returns the entry that has been tested or computed in a revision, or nil.
@@ -96,13 +103,21 @@ func (n *cell[K, V]) refresh(c *Ctx, compute func(*Ctx) V, needsValue bool) *ent
 }
 
 func (e *entry[V]) holds(c *Ctx) bool {
-	return !e.volatile && !slices.ContainsFunc(e.reads, func(r read) bool { return !r.hasStamp(c, r.stamp) })
+	if c.revision.spares(e.tested.Load(), e.buffers.Load()) {
+		return true
+	}
+	if e.volatile || slices.ContainsFunc(e.reads, func(r read) bool { return !r.hasStamp(c, r.stamp) }) {
+		return false
+	}
+	e.buffers.Or(c.buffers.Load())
+	return true
 }
 
 // compute makes an entry. If one without a value holds, the new one takes over its stamp, which others have read.
 func (n *cell[K, V]) compute(work *computation, compute func(*Ctx) V, holding *entry[V]) *entry[V] {
 	e := &entry[V]{value: compute(&Ctx{work, true}), hasValue: true}
 	e.reads, e.volatile = slices.Clone(work.reads), work.volatile.Load()
+	e.buffers.Store(work.buffers.Load())
 	switch {
 	case n.query.stamp != nil && !e.volatile:
 		e.stamp = n.query.stamp(e.value)

@@ -26,6 +26,8 @@ type computation struct {
 
 	// incomplete means that it has stopped early, and lent that code which may do so has its context.
 	incomplete, lent, volatile atomic.Bool
+	// buffers is the [bufferSet] of all that it has looked at, recorded or not.
+	buffers atomic.Uint64
 
 	mu    sync.Mutex
 	reads []read
@@ -81,7 +83,10 @@ func (c *computation) isIncomplete() bool {
 
 // Volatile says that the answer depends on something that cannot be tracked,
 // such as a clock. It and its readers are computed again in every revision.
-func (c *Ctx) Volatile() { c.volatile.Store(true) }
+func (c *Ctx) Volatile() {
+	c.volatile.Store(true)
+	c.buffers.Store(allBuffers)
+}
 
 // Each calls do for each index below n, in parallel, until c is cancelled.
 func (c *Ctx) Each(n int, do func(i int)) {

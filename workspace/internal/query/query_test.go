@@ -20,6 +20,8 @@ type world struct {
 	t     *testing.T
 	store *Store
 	texts map[string]string
+	// latest is the newest revision.
+	latest *Revision
 	// during runs inside the query "upper".
 	during func(*Ctx)
 
@@ -31,8 +33,16 @@ var (
 	theWorld = new(Given[*world])
 	theTexts = new(Given[map[string]string])
 
-	text  = DefineProbe("text", func(c *Ctx, name string) string { return theTexts.Get(c)[name] }, StampOf)
-	upper = Define("upper", func(c *Ctx, name string) string {
+	text = DefineProbe("text", func(c *Ctx, name string) string {
+		c.RestsOn(name)
+		return theTexts.Get(c)[name]
+	}, StampOf)
+	looked = DefineProbe("looked", func(c *Ctx, name string) int {
+		did(c, "look "+name)
+		return len(text.Get(c, name))
+	}, StampOf)
+	looker = Define("looker", looked.Get)
+	upper  = Define("upper", func(c *Ctx, name string) string {
 		w := did(c, "upper "+name)
 		if w.during != nil {
 			w.during(c)
@@ -86,7 +96,16 @@ func (w *world) with(pairs ...string) *Revision {
 	for pair := range slices.Chunk(pairs, 2) {
 		w.texts[pair[0]] = pair[1]
 	}
-	return w.store.Revise(theWorld.Is(w), theTexts.Is(w.texts))
+	w.latest = w.store.Revise(theWorld.Is(w), theTexts.Is(w.texts))
+	return w.latest
+}
+
+// typed changes one text, and says that nothing else has changed.
+func (w *world) typed(name, content string) *Revision {
+	w.texts = maps.Clone(w.texts)
+	w.texts[name] = content
+	w.latest = w.latest.ReviseBuffers([]string{name}, theWorld.Is(w), theTexts.Is(w.texts))
+	return w.latest
 }
 
 func (w *world) ask(pairs ...string) *Ctx { return w.with(pairs...).Ask(w.t.Context()) }
@@ -115,6 +134,16 @@ func TestEqualStampSparesReaders(t *testing.T) {
 	w.expect(doubled.Get(w.ask("a", "x"), "a"), 2, "doubled a", "length a")
 	w.expect(doubled.Get(w.ask("a", "y"), "a"), 2, "length a")
 	w.expect(doubled.Get(w.ask("a", "yz"), "a"), 4, "length a", "doubled a")
+}
+
+func TestEditOfAnotherBufferNeedsNoTest(t *testing.T) {
+	w := newWorld(t)
+	w.expect(looker.Get(w.ask("a", "x"), "a"), 1, "look a")
+	w.expect(looker.Get(w.typed("other", "y").Ask(t.Context()), "a"), 1)
+	w.typed("a", "yz")
+	w.expect(looker.Get(w.typed("other", "z").Ask(t.Context()), "a"), 2, "look a", "look a")
+	w.with()
+	w.expect(looker.Get(w.typed("other", "").Ask(t.Context()), "a"), 2, "look a")
 }
 
 func TestOlderRevisionDoesNotDisplaceTheNewer(t *testing.T) {
@@ -152,7 +181,7 @@ func TestVolatileAnswerLastsOneRevisionAndIsNotSaved(t *testing.T) {
 	w.during = (*Ctx).Volatile
 	c := w.ask("list", "a", "a", "x")
 	w.expect(summary.Get(c, "list")+summary.Get(c, "list"), "XX", "summary list", "upper a")
-	r := w.with()
+	r := w.typed("other", "y")
 	w.expect(summary.Get(r.Ask(t.Context()), "list"), "X", "summary list", "upper a")
 	later := w.reloaded(r)
 	later.expect(summary.Get(later.ask(), "list"), "X", "summary list", "upper a")
@@ -227,9 +256,12 @@ func TestEveryRevisionGetsItsOwnAnswers(t *testing.T) {
 	w, random := newWorld(t), rand.New(rand.NewPCG(1, 2))
 	w.during = func(c *Ctx) { c.Cancelled() }
 	var askers sync.WaitGroup
-	for range 2000 {
+	for i := range 2000 {
 		name := func() string { return fmt.Sprint(random.IntN(4)) }
-		r := w.with(name(), name()+" "+name())
+		if i%20 == 0 {
+			w.with(name(), name())
+		}
+		r := w.typed(name(), name()+" "+name())
 		texts, asked := w.texts, name()
 		ctx, cancel := context.WithCancel(t.Context())
 		askers.Go(func() { summary.Get(r.Ask(ctx), asked) })

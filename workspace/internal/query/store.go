@@ -32,13 +32,15 @@ type Revision struct {
 	store  *Store
 	number int64
 	givens []Binding
+	edits  edits
 	// superseded has its entries for the cells that a newer revision has taken over.
 	superseded sync.Map
 }
 
 // Revise returns the next state of the world.
 func (s *Store) Revise(givens ...Binding) *Revision {
-	return &Revision{store: s, number: s.revisions.Add(1), givens: givens}
+	number := s.revisions.Add(1)
+	return &Revision{store: s, number: number, givens: givens, edits: edits{anything: number}}
 }
 
 // Ask returns the Ctx for a question from outside.
