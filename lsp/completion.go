@@ -10,10 +10,11 @@ import (
 )
 
 var completionKinds = map[analysis.CompletionSort]protocol.CompletionItemKind{
-	analysis.CompletesField: protocol.CompletionItemKindProperty,
-	analysis.CompletesValue: protocol.CompletionItemKindEnumMember,
-	analysis.CompletesKind:  protocol.CompletionItemKindClass,
-	analysis.CompletesName:  protocol.CompletionItemKindVariable,
+	analysis.CompletesField:     protocol.CompletionItemKindProperty,
+	analysis.CompletesValue:     protocol.CompletionItemKindEnumMember,
+	analysis.CompletesKind:      protocol.CompletionItemKindClass,
+	analysis.CompletesName:      protocol.CompletionItemKindVariable,
+	analysis.CompletesFreeValue: protocol.CompletionItemKindValue,
 }
 
 func (s *server) completion(r request, params *protocol.CompletionParams) (any, error) {

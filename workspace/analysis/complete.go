@@ -35,6 +35,8 @@ const (
 	CompletesValue = CompletionSort(ide.CompletesValue)
 	CompletesKind  = CompletionSort(ide.CompletesKind)
 	CompletesName  = CompletionSort(ide.CompletesName)
+	// CompletesFreeValue is a value for a place that takes others too.
+	CompletesFreeValue = CompletionSort(ide.CompletesFreeValue)
 )
 
 // Complete returns what may be typed at an offset, the best first.

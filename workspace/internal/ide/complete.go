@@ -41,6 +41,8 @@ const (
 	CompletesValue
 	CompletesKind
 	CompletesName
+	// CompletesFreeValue is a value for a place that takes others too, so it must not replace what is typed unless it is picked.
+	CompletesFreeValue
 )
 
 // A completer holds one request for completions.

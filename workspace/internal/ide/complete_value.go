@@ -38,6 +38,12 @@ func (c *completer) allowed(f *schema.Field) []Completion {
 		if value == f.Default {
 			completion.Detail = "default"
 		}
+		if len(f.Enum) == 0 && !f.Is("boolean") {
+			if c.Text != "" { // whoever types 80 does not mean the default of 8080
+				continue
+			}
+			completion.Sort = CompletesFreeValue
+		}
 		completions = append(completions, completion)
 	}
 	return completions
