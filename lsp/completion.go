@@ -9,6 +9,9 @@ import (
 	"github.com/crd-ls/crd-ls/workspace/analysis"
 )
 
+// suggestCommand is the client's command that opens completion again.
+const suggestCommand = "crd-ls.suggest"
+
 var completionKinds = map[analysis.CompletionSort]protocol.CompletionItemKind{
 	analysis.CompletesField:     protocol.CompletionItemKindProperty,
 	analysis.CompletesValue:     protocol.CompletionItemKindEnumMember,
@@ -59,9 +62,12 @@ func (s *server) completionItem(c analysis.Completion, rank int) protocol.Comple
 	if len(c.Also) > 0 {
 		item.AdditionalTextEdits = each(c.Also, editOf)
 	}
+	if c.Continues && s.client.suggests && (s.client.snippets || c.Snippet == "") {
+		item.Command = protocol.Command{Title: "Suggest", Command: suggestCommand}
+	}
 	if c.Doc != nil {
 		item.Documentation = markup(c.Doc, s.client.markdownCompletion)
-		if c.Doc.Deprecated {
+		if c.Doc.Deprecated && s.client.completionTags {
 			item.Tags = []protocol.CompletionItemTag{protocol.CompletionItemTagDeprecated}
 		}
 	}

@@ -15,8 +15,8 @@ import (
 func pathOf(address uri.URI) string { return filepath.Clean(address.FsPath()) }
 
 func uriOf(path string) uri.URI {
-	if name := filepath.Base(path); strings.HasPrefix(name, untitledPrefix) {
-		if address, err := url.QueryUnescape(name); err == nil {
+	if name := filepath.Base(path); strings.Contains(name, "%3A") { // the made-up name of an untitled buffer is its address
+		if address, err := url.QueryUnescape(name); err == nil && isUntitled(uri.URI(address)) {
 			return uri.URI(address)
 		}
 	}

@@ -30,11 +30,12 @@ func (s *server) diagnoseOpen(ctx context.Context, ses *session, snapshot *works
 			files[0], files[i] = files[i], files[0]
 		}
 	}
+	known := s.baseline(ses, snapshot)
 	for _, f := range files {
 		for _, report := range ses.analyzer.Preview(ctx, snapshot, f) {
 			// Before the scan, silence may only mean that the kind is not known yet.
 			if snapshot.Scanned() || len(report.Findings) > 0 {
-				s.published.publish(ctx, s, ses.root, f, report.Findings)
+				s.published.publish(ctx, s, ses.root, f, known.Filter(report).Findings)
 			}
 		}
 	}
@@ -108,9 +109,9 @@ func (s *server) publishAll(ctx context.Context, ses *session, snapshot *workspa
 	if ctx.Err() != nil {
 		return
 	}
-	shown, current := ses.shownPaths(snapshot), map[string]bool{}
+	shown, current, known := ses.shownPaths(snapshot), map[string]bool{}, s.baseline(ses, snapshot)
 	for _, report := range reports {
-		errors := slices.DeleteFunc(slices.Clone(report.Findings), func(f analysis.Finding) bool { return f.Severity != schema.Error })
+		errors := slices.DeleteFunc(slices.Clone(known.Filter(report).Findings), func(f analysis.Finding) bool { return f.Severity != schema.Error })
 		if len(errors) == 0 || len(current) == maxClosedFiles {
 			continue
 		}

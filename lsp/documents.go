@@ -4,6 +4,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
@@ -40,16 +41,18 @@ func (d *document) send() {
 	}
 }
 
-// untitledPrefix starts the made-up name of a buffer that has no file yet.
-const untitledPrefix = "untitled%3A"
+// isUntitled reports whether an address is that of a buffer with no file yet. Neovim gives one an empty path.
+func isUntitled(address uri.URI) bool {
+	return address.Scheme() == "untitled" || address.IsFile() && strings.Trim(address.Path(), "/") == ""
+}
 
 // documentPath returns the path that a document goes by, or "" for one that is
 // not served, such as the old side of a diff. The state is locked.
 func (s *server) documentPath(address uri.URI) string {
 	switch {
-	case address.IsFile():
+	case !isUntitled(address) && address.IsFile():
 		return pathOf(address)
-	case address.Scheme() != "untitled":
+	case !isUntitled(address):
 		return ""
 	case len(s.folders) > 0:
 		return filepath.Join(s.folders[0], url.QueryEscape(string(address)))

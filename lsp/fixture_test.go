@@ -160,6 +160,22 @@ func (f *fixture) awaitMessage(part string) {
 	f.Await("a message with "+part, func(s lsptest.State) bool { return strings.Contains(strings.Join(s.Messages, "\n"), part) })
 }
 
+type definedKind struct {
+	Error     string `json:"error"`
+	Instances []struct {
+		Location protocol.Location `json:"location"`
+		Failing  bool              `json:"failing"`
+	} `json:"instances"`
+}
+
+func (f *fixture) kinds() []definedKind {
+	var result struct {
+		Kinds []definedKind `json:"kinds"`
+	}
+	f.Call("crd-ls/kinds", struct{}{}, &result)
+	return result.Kinds
+}
+
 func between(line, start, end uint32) protocol.Range {
 	return protocol.Range{Start: protocol.Position{Line: line, Character: start}, End: protocol.Position{Line: line, Character: end}}
 }

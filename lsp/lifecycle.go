@@ -15,6 +15,7 @@ type clientInfo struct {
 	snippets, markdownHover, markdownCompletion bool
 	symbolTree, lensRefresh, progress           bool
 	configuration, restarts, watches            bool
+	suggests, completionTags                    bool
 	// options are settings given with initialize.
 	options any
 }
@@ -41,6 +42,8 @@ func (s *server) initialize(_ request, raw *protocol.LSPAny) (any, error) {
 		configuration:      can("workspace", "configuration"),
 		watches:            can("workspace", "didChangeWatchedFiles", "dynamicRegistration"),
 		restarts:           can("experimental", "crdLsRestart"),
+		suggests:           can("experimental", "crdLsSuggest"),
+		completionTags:     schema.Get[any](params, "capabilities", "textDocument", "completion", "completionItem", "tagSupport") != nil,
 		options:            schema.Get[any](params, "initializationOptions"),
 	}
 	for _, folder := range schema.Get[[]any](params, "workspaceFolders") {

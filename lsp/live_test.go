@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -48,6 +49,15 @@ func TestHalfTypedTemplateKeepsItsLastGoodSchema(t *testing.T) {
 				if len(f.Settle().Diagnostics[box]) != 1 {
 					t.Fatal("the instance lost its error")
 				}
+				if kinds := f.kinds(); len(kinds) != 1 || kinds[0].Error != "" || len(kinds[0].Instances) != 1 || !kinds[0].Instances[0].Failing {
+					t.Errorf("the kinds are %+v", kinds)
+				}
+				var derived struct {
+					Text string `json:"text"`
+				}
+				if f.Call("crd-ls/derivedCRD", map[string]any{"uri": uri.File(mould)}, &derived); !strings.Contains(derived.Text, "kind: CustomResourceDefinition") {
+					t.Errorf("the derived CRD is\n%s", derived.Text)
+				}
 				if end == "saved" {
 					f.save("mould.yaml", halfTyped)
 				} else {
@@ -56,6 +66,18 @@ func TestHalfTypedTemplateKeepsItsLastGoodSchema(t *testing.T) {
 				f.Await("the instance to lose its error", func(s lsptest.State) bool { return len(s.Diagnostics[box]) == 0 })
 			})
 		}
+	}
+}
+
+func TestInstanceIsListedAtItsFirstKey(t *testing.T) {
+	list := "# a List\napiVersion: v1\nkind: List\nitems:\n# an item\n- " + strings.ReplaceAll(number, "\n", "\n  ")
+	f := open(t, files{"mould.yaml": numeric, "box.yaml": "# one\n\n" + number + "--- # two\n# and more\n" + number + "---\n" + list})
+	var lines []uint32
+	for _, instance := range f.kinds()[0].Instances {
+		lines = append(lines, instance.Location.Range.Start.Line+1)
+	}
+	if want := []uint32{3, 10, 21}; !slices.Equal(lines, want) {
+		t.Errorf("the instances are on lines %v, want %v", lines, want)
 	}
 }
 

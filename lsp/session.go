@@ -27,6 +27,7 @@ type session struct {
 	open, all *loop
 	// lastEdited is the path that the user is most likely looking at.
 	lastEdited atomic.Pointer[string]
+	baseline   atomic.Pointer[parsedBaseline]
 }
 
 func (s *server) startSession(w *workspace.Workspace, folders []string) *session {

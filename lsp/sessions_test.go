@@ -74,7 +74,15 @@ func TestLoneFileSeesOnlyTheFilesBesideIt(t *testing.T) {
 }
 
 func TestUntitledBuffer(t *testing.T) {
-	for name, text := range map[string]string{"in a folder": word, "in none": word + "---\n" + numeric} {
+	for name, test := range map[string]struct {
+		address uri.URI
+		text    string
+	}{
+		"in a folder":  {"untitled:Untitled-1", word},
+		"in none":      {"untitled:Untitled-1", word + "---\n" + numeric},
+		"with no path": {"file://", word},
+	} {
+		address, text := test.address, test.text
 		t.Run(name, func(t *testing.T) {
 			f := serve(t, files{"mould.yaml": numeric}, lsp.Options{}).connect()
 			if text == word {
@@ -82,13 +90,26 @@ func TestUntitledBuffer(t *testing.T) {
 			} else {
 				f.Initialize(lsptest.Capabilities)
 			}
-			const address uri.URI = "untitled:Untitled-1"
 			f.Notify("textDocument/didOpen", protocol.DidOpenTextDocumentParams{TextDocument: protocol.TextDocumentItem{URI: address, Text: text}})
 			f.await(address.FsPath() + ":5 wrong-type")
 			f.Notify("textDocument/didClose", map[string]any{"textDocument": map[string]any{"uri": address}})
 			f.await()
 		})
 	}
+}
+
+func TestBaselineIsFollowed(t *testing.T) {
+	const known = `{"version": 1, "findings": [{"file": "../box.yaml", "object": "Box.things.example/thing", "field": "spec.size", "code": "wrong-type", "count": 1}]}`
+	f := open(t, files{".crd-ls.yaml": "baseline: .ci/known", "mould.yaml": numeric, "box.yaml": word})
+	f.awaitMessage("the baseline hides nothing")
+	f.await("box.yaml:5 wrong-type")
+	f.write(".ci/known", known)
+	f.await()
+	f.Open(f.path("box.yaml"), word+"---\n"+word)
+	f.expect("box.yaml:11 wrong-type")
+	f.write(".ci/known", "<<<<<<< HEAD\n"+known)
+	f.awaitMessage("is not a baseline")
+	f.await("box.yaml:11 wrong-type", "box.yaml:5 wrong-type")
 }
 
 func TestIndexingShowsProgress(t *testing.T) {

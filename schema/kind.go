@@ -25,6 +25,18 @@ type Kind struct {
 	Definition *Definition
 	// Parts describes what is written inside objects of this kind, if anything is.
 	Parts *Parts
+	// Blanks are what a skeleton of the kind holds besides its required fields, in the order of writing.
+	Blanks []Blank
+}
+
+// A Blank is a scalar that a person is to fill in.
+type Blank struct {
+	// Path leads through the first item of each list.
+	Path Path
+	// Example is YAML that may stay. Without one the blank is empty.
+	Example string
+	// RepeatsName means that it holds the object's name, as a selector and the labels that it selects do.
+	RepeatsName bool
 }
 
 // CRD is a CustomResourceDefinition.

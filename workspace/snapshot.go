@@ -47,6 +47,9 @@ func (s *Snapshot) File(path string) *File {
 	return nil
 }
 
+// Text returns the text of any file, which is watched from then on.
+func (s *Snapshot) Text(path string) (string, error) { return files.Text(s.ask(), path) }
+
 // Files returns every file that is open or that the scan found, by path.
 func (s *Snapshot) Files() []*File { return publicFiles(s.state.All()) }
 

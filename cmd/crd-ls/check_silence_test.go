@@ -101,6 +101,18 @@ func TestBaseline(t *testing.T) {
 	expectRun(t, "", strings.Fields("check "+args), 0, "The baseline hides 6 findings.")
 }
 
+func TestBaselineOfTheSettings(t *testing.T) {
+	tree{"repo/.crd-ls.yaml": "baseline: known.json\n", "repo/apps/a.yaml": badConfigMap}.enter(t)
+	t.Chdir("repo/apps")
+	expectRun(t, "", []string{"check"}, exitFailure, "there is no baseline")
+	expectFindings(t, "", "--write-baseline")
+	expectRun(t, "", []string{"check"}, 0, "The baseline hides 1 finding.")
+	expectFindings(t, "", "--baseline=", "a.yaml:4 error unknown-field")
+
+	tree{"../.crd-ls.yaml": "baseline: ../known.json\n"}.write(t)
+	expectRun(t, "", []string{"check", "--write-baseline"}, exitFailure, "in no folder of the workspace")
+}
+
 func TestBaselineFormat(t *testing.T) {
 	const recorded = `{
   "version": 1,

@@ -47,6 +47,7 @@ func TestImportsRunOneWay(t *testing.T) {
 		module + "schema/systems":             {"cmd/"},
 		module + "workspace/internal/render/": {"workspace/features.go", "workspace/internal/kustomize/"},
 		module + "workspace/internal/check/":  {"workspace/features.go"},
+		module + "internal/baseline":          {"cmd/", "lsp/"},
 		"go.lsp.dev/":                         {"cmd/", "lsp/"},
 		"k8s.io/kubernetes/":                  {"schema/internal/"},
 		"k8s.io/apiserver/":                   {"schema/internal/"},
@@ -62,7 +63,8 @@ func TestImportsRunOneWay(t *testing.T) {
 			for _, spec := range file.Imports {
 				imported := strings.Trim(spec.Path.Value, `"`)
 				own, isOwn := strings.CutPrefix(imported, module)
-				allowed := !isOwn || !hasAnyPrefix(own, forbidden...)
+				liesAbove := strings.HasPrefix(name, "internal/baseline/") && strings.HasPrefix(own, "workspace")
+				allowed := !isOwn || liesAbove || !hasAnyPrefix(own, forbidden...)
 				for prefix, folders := range confined {
 					allowed = allowed && (!strings.HasPrefix(imported, prefix) || hasAnyPrefix(name, folders...))
 				}

@@ -141,7 +141,7 @@ func TestDeletedKeyIsOfferedAndEveryOfferFits(t *testing.T) {
 
 func checkFits(t *testing.T, content string, key writtenKey, offer analysis.Completion, asSnippet bool) {
 	inserted := offer.Edit.NewText
-	if asSnippet {
+	if asSnippet && offer.Snippet != "" {
 		line := content[text.LineStart(content, key.span.Start):key.span.Start]
 		indent := line[:len(line)-len(strings.TrimLeft(line, " "))]
 		inserted = strings.ReplaceAll(snippetSyntax.ReplaceAllString(offer.Snippet, "$1$2$3"), "\n", "\n"+indent)

@@ -24,6 +24,8 @@ type Completion struct {
 	Filter string
 	// Also are edits elsewhere that go with it.
 	Also []text.Edit
+	// Continues means that it leaves the cursor where more is to be typed, so that completion is worth asking again.
+	Continues bool
 }
 
 // CompletionSort says what a completion is.
@@ -42,7 +44,7 @@ const (
 // Complete returns what may be typed at an offset, the best first.
 func Complete(ctx context.Context, s *workspace.Snapshot, f *workspace.File, offset int) []Completion {
 	return each(ide.Complete(ask(ctx, s), f.Path, offset), func(c ide.Completion) Completion {
-		return Completion{c.Label, CompletionSort(c.Sort), c.Detail, publicDoc(c.Doc), c.Edit, c.Snippet, c.Filter, c.Also}
+		return Completion{c.Label, CompletionSort(c.Sort), c.Detail, publicDoc(c.Doc), c.Edit, c.Snippet, c.Filter, c.Also, c.Continues}
 	})
 }
 

@@ -62,6 +62,7 @@ func (r *reader) settings() Settings {
 		Policy:           r.policy(nil),
 		DiagnosticsScope: r.scalar(schema.Path{"diagnosticsScope"}),
 		LoadRestrictor:   r.scalar(schema.Path{"kustomizeLoadRestrictor"}),
+		Baseline:         r.scalar(schema.Path{"baseline"}),
 	}
 	for i := range schema.Get[[]any](object, "overrides") {
 		at := schema.Path{"overrides", i}

@@ -33,6 +33,8 @@ type Settings struct {
 	DiagnosticsScope string
 	// LoadRestrictor is kustomize's: "rootOnly" or "none".
 	LoadRestrictor string
+	// Baseline is the file of the findings to leave out: absolute, or relative to the workspace's root.
+	Baseline string
 }
 
 // A Policy changes how findings are reported, never what is found.
@@ -64,6 +66,7 @@ func (s Settings) Under(stronger Settings) Settings {
 		Overrides:        slices.Concat(s.Overrides, stronger.Overrides),
 		DiagnosticsScope: cmp.Or(stronger.DiagnosticsScope, s.DiagnosticsScope),
 		LoadRestrictor:   cmp.Or(stronger.LoadRestrictor, s.LoadRestrictor),
+		Baseline:         cmp.Or(stronger.Baseline, s.Baseline),
 	}
 }
 

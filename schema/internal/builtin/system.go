@@ -92,6 +92,7 @@ func newServer(minor int, switchedOn []string) *server {
 			},
 		})
 	}
+	s.kinds = everydayFirst(s.kinds)
 	return s
 }
 

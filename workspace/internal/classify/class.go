@@ -80,6 +80,9 @@ func classOf(c *query.Ctx, path string) Class {
 	return class
 }
 
+// IsPatch reports whether a file's objects are parts of others, so that nothing is required of them.
+func (class Class) IsPatch() bool { return class.Role == Patch || class.Role == UnusedPatch }
+
 // Format describes a file that is known not to be a manifest. It is nil for any other.
 func (class Class) Format(c *query.Ctx) *Format {
 	switch class.Role {

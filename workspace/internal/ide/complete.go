@@ -3,10 +3,13 @@ package ide
 import (
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace/internal/classify"
 	"github.com/crd-ls/crd-ls/workspace/internal/document"
+	"github.com/crd-ls/crd-ls/workspace/internal/draft"
 	"github.com/crd-ls/crd-ls/workspace/internal/files"
 	"github.com/crd-ls/crd-ls/workspace/internal/query"
 	"github.com/crd-ls/crd-ls/workspace/internal/registry"
@@ -30,6 +33,8 @@ type Completion struct {
 	Filter string
 	// Also are edits elsewhere that go with it.
 	Also []text.Edit
+	// Continues means that it leaves the cursor where more is to be typed, so that completion is worth asking again.
+	Continues bool
 }
 
 // CompletionSort says what a completion is.
@@ -55,6 +60,8 @@ type completer struct {
 	mapper *text.Mapper
 	// scopes enclose the cursor, the innermost last.
 	scopes []scope.Scope
+	// partial means that the document is a patch, of which nothing is required.
+	partial bool
 }
 
 // Complete returns what may be typed at an offset, the best first.
@@ -64,10 +71,10 @@ func Complete(q *query.Ctx, path string, offset int) []Completion {
 	if !ok || class.Standing == files.Excluded {
 		return nil
 	}
-	c := completer{view: registry.View(q, path), chunk: chunk, at: offset - chunk.Start}
+	c := completer{view: registry.View(q, path), chunk: chunk, at: offset - chunk.Start, partial: class.IsPatch()}
 	format := class.Format(q)
 	c.Cursor, ok = syntax.CursorAt(chunk.Source, c.at)
-	if !ok || format == nil && !becomesManifest(c.Value, content, chunk) {
+	if !ok || format == nil && !becomesManifest(c.Value, files.Relative(q, path), content, chunk) {
 		return nil
 	}
 	c.mapper = text.NewMapper(content)
@@ -76,13 +83,26 @@ func Complete(q *query.Ctx, path string, offset int) []Completion {
 		return nil
 	}
 	if c.InKey {
-		return c.keys(q)
+		return c.exactFirst(c.keys(q))
 	}
-	return slices.Concat(c.insideString(), c.values())
+	return c.exactFirst(slices.Concat(c.insideString(), c.values()))
+}
+
+// exactFirst moves what is typed in full to the front, since some editors take the first item that starts with it.
+func (c *completer) exactFirst(completions []Completion) []Completion {
+	rank := func(completion Completion) int {
+		before, isTyped := strings.CutSuffix(c.Text[:c.Offset], completion.Label)
+		if last, _ := utf8.DecodeLastRuneInString(before); isTyped && !unicode.IsLetter(last) {
+			return 0
+		}
+		return 1
+	}
+	slices.SortStableFunc(completions, func(a, b Completion) int { return rank(a) - rank(b) })
+	return completions
 }
 
 // becomesManifest reports whether a document is a manifest, or the start of one.
-func becomesManifest(value any, content string, own syntax.Chunk) bool {
+func becomesManifest(value any, file, content string, own syntax.Chunk) bool {
 	object, ok := value.(schema.Object)
 	if !ok || classify.IsManifest(object) {
 		return ok
@@ -98,8 +118,21 @@ func becomesManifest(value any, content string, own syntax.Chunk) bool {
 	if len(object) > 0 {
 		return true
 	}
-	others := content[:own.Start] + content[own.Start+len(own.Text):]
-	return classify.MayBeManifest(others) || !strings.Contains(others, ":")
+	isAlone := true
+	for _, other := range syntax.Split(content) {
+		if other.Start != own.Start && strings.Contains(other.Text, ":") {
+			if classify.LooksLikeManifest(other.Text) {
+				return true
+			}
+			isAlone = isAlone && syntax.Parse(other.Source).Value == nil // comments alone say nothing
+		}
+	}
+	return isAlone && !classify.NamedForOtherTool(file)
+}
+
+// draft starts the text of a completion.
+func (c *completer) draft() *draft.Draft {
+	return &draft.Draft{Name: schema.Get[string](c.scope().Object, "metadata", "name"), Partial: c.partial}
 }
 
 func (c *completer) scope() scope.Scope { return c.scopes[len(c.scopes)-1] }

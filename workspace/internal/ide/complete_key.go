@@ -43,7 +43,9 @@ func (c *completer) keys(q *query.Ctx) []Completion {
 // properties offers the keys that a mapping lacks: the required first, the deprecated last.
 func (c *completer) properties(holder *schema.Field, isManifest bool) []Completion {
 	present := schema.Get[schema.Object](c.Value, c.Path...)
-	required := func(name string) bool { return holder.Requires(name) || isManifest && identityFields.Requires(name) }
+	required := func(name string) bool {
+		return holder.Requires(name) && !c.partial || isManifest && identityFields.Requires(name)
+	}
 	rank := func(name string) int {
 		switch {
 		case required(name):
@@ -66,9 +68,6 @@ func (c *completer) properties(holder *schema.Field, isManifest bool) []Completi
 		if completion.Detail = completion.Doc.Type; required(name) {
 			completion.Detail += " (required)"
 		}
-		if isManifest && name == "metadata" {
-			field = identityFields.Properties[name]
-		}
 		c.addValue(&completion, name, field)
 		completions = append(completions, completion)
 	}
@@ -81,28 +80,41 @@ func (c *completer) addValue(completion *Completion, name string, f *schema.Fiel
 	switch {
 	case c.Colon:
 		return
-	case c.Filled, opensBlock && !c.Flow:
-		completion.Edit.NewText += ":"
-	default:
-		completion.Edit.NewText += ": "
-	}
-	var d draft.Draft
-	switch {
 	case c.Filled:
+		completion.Edit.NewText += ":"
 		return
-	case !c.Flow:
-		d.Text(c.Lead)
-		d.Entry(name, f, c.hang(), 0)
-	default:
-		brackets := [2]string{}
-		if f.Is("array") {
-			brackets = [2]string{"[", "]"}
-		} else if f.Is("object") {
-			brackets = [2]string{"{", "}"}
-		}
-		d.Text(completion.Edit.NewText + brackets[0])
-		d.Stop("")
-		d.Text(brackets[1])
+	case !opensBlock: // as plain text, since in some editors a snippet ends the one that it is typed in
+		completion.Edit.NewText += ": "
+		completion.Continues = true
+		return
 	}
-	completion.Snippet = d.Snippet()
+	d := c.draft()
+	if c.Flow {
+		brackets := "{}"
+		if f.Is("array") {
+			brackets = "[]"
+		}
+		completion.Edit.NewText += ": "
+		d.Text(completion.Edit.NewText + brackets[:1])
+		d.Stop("")
+		d.Text(brackets[1:])
+	} else {
+		completion.Edit.NewText += ":"
+		d.Text(c.Lead)
+		c.draftBlock(d, name, f)
+	}
+	completion.Snippet, completion.Continues = d.Snippet(), d.StartsEmpty()
+}
+
+// draftBlock writes a key with the block that it opens.
+func (c *completer) draftBlock(d *draft.Draft, name string, f *schema.Field) {
+	switch sc := c.scope(); {
+	case len(c.field()) > 0 || sc.FileFields != nil:
+		d.Entry(name, f, c.hang(), 0)
+	case name == "metadata":
+		d.Partial = false // even a patch names its object
+		d.Entry(name, identityFields.Properties[name], c.hang(), 0)
+	default:
+		d.Section(sc.Kind, name, c.hang())
+	}
 }

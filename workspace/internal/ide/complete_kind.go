@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/crd-ls/crd-ls/schema"
-	"github.com/crd-ls/crd-ls/workspace/internal/draft"
 	"github.com/crd-ls/crd-ls/workspace/internal/query"
 	"github.com/crd-ls/crd-ls/workspace/internal/scope"
 	"github.com/crd-ls/crd-ls/workspace/internal/syntax"
@@ -28,8 +27,10 @@ func (c *completer) skeletons(q *query.Ctx) []Completion {
 		}
 		completion := kindCompletion(listings[i])
 		completion.Doc = &Doc{Name: kind.Kind, Type: completion.Detail, Description: kind.Fields().Description, Deprecated: kind.Deprecated}
-		completion.Edit = c.replace(c.Token, c.Lead+draft.Skeleton(kind, len(c.lineSoFar()+c.Lead)).Plain())
-		completion.Snippet = c.Lead + draft.Skeleton(kind, c.hang()).Snippet()
+		plain, snippet := c.draft(), c.draft()
+		plain.Skeleton(kind, len(c.lineSoFar()+c.Lead))
+		snippet.Skeleton(kind, c.hang())
+		completion.Edit, completion.Snippet = c.replace(c.Token, c.Lead+plain.Plain()), c.Lead+snippet.Snippet()
 		completions = append(completions, completion)
 	}
 	return completions
@@ -69,9 +70,9 @@ func (c *completer) kinds() []Completion {
 			line := indent + "apiVersion: " + syntax.Spell(completion.Detail) + text.LineBreak(c.chunk.Text)
 			completion.Also = []text.Edit{c.replace(text.Span{Start: start, End: start}, line)}
 			if kind := c.kindIfAlone(l.GVK); kind != nil {
-				var d draft.Draft
+				d := c.draft()
 				d.Text(completion.Edit.NewText)
-				d.Body(kind.Fields(), 0)
+				d.Body(kind, 0)
 				completion.Snippet = d.Snippet()
 			}
 		}

@@ -22,12 +22,12 @@ type Derived struct {
 	Err         error
 }
 
-// Derive returns what the templates in some files give, in their order.
+// Derive returns what the templates in some files give, in their order. One that is half-typed gives what it last did.
 func Derive(c *query.Ctx, paths []string) []Derived {
 	var entries []*schema.Entry
 	var nameless []Derived
 	for _, path := range paths {
-		found := registry.In(c, path)
+		found := registry.InEffect(c, path)
 		entries = append(entries, found.Entries...)
 		for _, source := range found.Nameless {
 			// In a chart, in test data and in old patches a part of a template is no mistake.
@@ -41,7 +41,7 @@ func Derive(c *query.Ctx, paths []string) []Derived {
 	c.Each(len(entries), func(i int) {
 		e := entries[i]
 		derivation := registry.Whole(c).Derive(e)
-		switch d := (Derived{Location: registry.Locate(e, e.Claims[0].Path), System: e.System.Name(), Claims: e.Claims, Err: derivation.Err}); {
+		switch d := (Derived{Location: locateTemplate(c, e), System: e.System.Name(), Claims: e.Claims, Err: derivation.Err}); {
 		case d.Err == nil:
 			d.Definitions = derivation.Definitions
 			all[i] = d
@@ -50,6 +50,19 @@ func Derive(c *query.Ctx, paths []string) []Derived {
 		}
 	})
 	return append(slices.DeleteFunc(all, func(d Derived) bool { return d.Claims == nil }), nameless...)
+}
+
+// locateTemplate goes by the present text where that still names the kind, since the entry's own may be older.
+func locateTemplate(c *query.Ctx, e *schema.Entry) document.Location {
+	written := registry.In(c, registry.SourceOf(e).File.Path).Entries
+	if !slices.Contains(written, e) {
+		for _, now := range written {
+			if claim, same := now.Claim(e.Claims[0].GroupKind); same {
+				return registry.Locate(now, claim.Path)
+			}
+		}
+	}
+	return registry.Locate(e, e.Claims[0].Path)
 }
 
 var errNameless = errors.New("it does not parse, or names no group and kind")

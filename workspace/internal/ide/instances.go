@@ -1,7 +1,9 @@
 package ide
 
 import (
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace/internal/diagnose"
@@ -51,9 +53,11 @@ func Instances(c *query.Ctx, paths []string) []Population {
 		for _, f := range report.Findings {
 			failing[f.Object] = failing[f.Object] || f.Severity == schema.Error
 		}
+		starts := objectStarts{file: document.Open(c, report.Path)}
 		for i, o := range report.Objects {
-			from := source{o.Template, o.GroupKind()}
-			instances[from] = append(instances[from], Instance{document.LineLocation(report.Path, o.Line), o.Name, failing[i]})
+			if from := (source{o.Template, o.GroupKind()}); slices.Contains(kinds, from.kind) {
+				instances[from] = append(instances[from], Instance{document.LineLocation(report.Path, starts.line(o)), o.Name, failing[i]})
+			}
 		}
 	}
 	populations := make([]Population, len(derived))
@@ -64,4 +68,25 @@ func Instances(c *query.Ctx, paths []string) []Population {
 		}
 	}
 	return populations
+}
+
+// objectStarts finds the first lines of a file's objects.
+type objectStarts struct {
+	file *document.File
+	// list is the List that was last parsed. No other document needs to be.
+	list *document.Document
+}
+
+var leadingComments = regexp.MustCompile(`^(?:(?:---)?[ \t]*(?:#.*)?\r?\n)*`)
+
+func (s *objectStarts) line(o diagnose.Object) int {
+	if len(o.Position.Item) > 0 {
+		if s.list == nil || s.list.Start != o.Position.Start {
+			s.list, _ = s.file.At(o.Position.Start) // the object was read from there
+		}
+		if item := s.list.Find(o.Position.Item).Value; item != nil {
+			return s.file.Mapper().Position(s.list.Start + item.Span.Start).Line
+		}
+	}
+	return o.Line + strings.Count(leadingComments.FindString(s.file.Text[o.Position.Start:]), "\n")
 }

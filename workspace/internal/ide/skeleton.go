@@ -12,7 +12,10 @@ import (
 // Skeleton returns a snippet for a new object in a file at from, or "" for an unknown kind.
 func Skeleton(c *query.Ctx, from string, gvk schema.GVK) string {
 	if choice := scope.FirstChoice(registry.View(c, from), gvk); choice.Kind != nil {
-		return draft.Skeleton(choice.Kind, 0).Snippet() + "\n"
+		var d draft.Draft
+		d.Skeleton(choice.Kind, 0)
+		d.Text("\n")
+		return d.Snippet()
 	}
 	return ""
 }

@@ -72,6 +72,17 @@ func withLastGood(c *query.Ctx, path string) history {
 	return history{slices.Concat(good, broken), good, epoch}
 }
 
+// InEffect is [In], with the last good state in place of each template that an unsaved edit has broken.
+func InEffect(c *query.Ctx, path string) Contents {
+	found := In(c, path)
+	if slices.Contains(edited.Get(c, query.Whole), path) {
+		if good := lastGood.Get(c, path).entries; !slices.Equal(good, found.Entries) {
+			return Contents{Entries: good}
+		}
+	}
+	return found
+}
+
 // overlaps reports whether any of others claims a kind that e claims.
 func overlaps(e *schema.Entry, others []*schema.Entry) bool {
 	for _, other := range others {

@@ -19,8 +19,8 @@ import (
 
 	"github.com/crd-ls/crd-ls/internal/atomicfile"
 	"github.com/crd-ls/crd-ls/schema"
+	"github.com/crd-ls/crd-ls/workspace"
 	"github.com/crd-ls/crd-ls/workspace/analysis"
-	"github.com/crd-ls/crd-ls/workspace/text"
 )
 
 const formatVersion = 1
@@ -51,29 +51,35 @@ type document struct {
 	Findings []entry `json:"findings"`
 }
 
+// PathOf returns the absolute path of the baseline that a workspace's settings name, or "".
+func PathOf(s *workspace.Snapshot) string {
+	path := filepath.FromSlash(s.Settings().Baseline)
+	if path == "" || filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(s.Root().Folder, path)
+}
+
 // New returns an empty baseline whose file has an absolute path.
 func New(path string) *Baseline { return &Baseline{path, map[string][]entry{}} }
 
-// Load adds the entries of the baseline's file.
-func (b *Baseline) Load() error {
-	content, err := os.ReadFile(b.path)
-	if err != nil {
-		return err
-	}
+// Parse returns the baseline that the file at an absolute path holds.
+func Parse(path, content string) (*Baseline, error) {
 	var d document
-	err = json.Unmarshal([]byte(text.Decode(content)), &d)
+	err := json.Unmarshal([]byte(content), &d)
 	switch {
 	case d.Version > formatVersion:
-		return fmt.Errorf("%s has format version %d, and this crd-ls reads only %d", b.path, d.Version, formatVersion)
+		return nil, fmt.Errorf("%s has format version %d, and this crd-ls reads only %d", path, d.Version, formatVersion)
 	case err != nil:
-		return fmt.Errorf("%s is not a baseline: %w", b.path, err)
+		return nil, fmt.Errorf("%s is not a baseline: %w", path, err)
 	case d.Version < 1:
-		return fmt.Errorf("%s is not a baseline: it has no version", b.path)
+		return nil, fmt.Errorf("%s is not a baseline: it has no version", path)
 	}
+	b := New(path)
 	for _, e := range d.Findings {
 		b.known[e.File] = append(b.known[e.File], e)
 	}
-	return nil
+	return b, nil
 }
 
 // mayHide is false for infos, which fail no check, and for the warning that a file has
@@ -125,8 +131,11 @@ func (b *Baseline) Save() error {
 	return errors.Join(err, folder.Close())
 }
 
-// Filter returns a report without the known findings. An entry hides only as many as it counts.
+// Filter returns a report without the known findings. An entry hides only as many as it counts. A nil baseline hides none.
 func (b *Baseline) Filter(report *analysis.Report) *analysis.Report {
+	if b == nil {
+		return report
+	}
 	rest := *report
 	rest.Findings = slices.Clone(report.Findings)
 	unused := slices.Clone(b.known[b.fileOf(report)])
