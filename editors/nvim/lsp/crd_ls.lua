@@ -3,7 +3,7 @@ return {
   cmd = { 'crd-ls', 'serve' },
   filetypes = { 'yaml', 'json' },
   root_markers = { '.crd-ls.yaml', '.git' },
-  capabilities = { experimental = { crdLsRestart = true } },
+  capabilities = { experimental = { crdLsRestart = true, crdLsSuggest = true } },
   handlers = {
     ['crd-ls/restart'] = function(_, _, context)
       require('crd-ls.server').restart(assert(vim.lsp.get_client_by_id(context.client_id)))
@@ -15,6 +15,9 @@ return {
     end,
   },
   commands = {
+    ['crd-ls.suggest'] = function(command)
+      require('crd-ls.completion').suggest(command)
+    end,
     ['crd-ls.showDerivedCRD'] = function(command, context)
       local templates = command.arguments[1] --[[@as crd-ls.Templates]]
       require('crd-ls.derived').show(assert(vim.lsp.get_client_by_id(context.client_id)), templates)
@@ -24,6 +27,9 @@ return {
       require('crd-ls.kinds').list_instances(assert(vim.lsp.get_client_by_id(context.client_id)), lens.locations)
     end,
   },
+  on_init = function(client)
+    require('crd-ls.completion').spare_snippets(client)
+  end,
   on_exit = function(_, _, client_id)
     -- Neovim would keep the errors of files that are not open.
     vim.schedule(function()

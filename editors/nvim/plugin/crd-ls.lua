@@ -8,15 +8,32 @@ end, {
   end,
 })
 
+local group = vim.api.nvim_create_augroup('crd-ls', {})
+
+vim.api.nvim_create_autocmd('StdinReadPost', {
+  group = group,
+  desc = 'Recognise a manifest that is piped in',
+  nested = true,
+  callback = function()
+    if vim.bo.filetype == '' and require('crd-ls.manifest').is_current() then
+      vim.bo.filetype = 'yaml'
+    end
+  end,
+})
+
 vim.api.nvim_create_autocmd('LspAttach', {
-  group = vim.api.nvim_create_augroup('crd-ls', {}),
-  desc = 'Switch on code lenses and snippets for crd-ls',
+  group = group,
+  desc = 'Switch on code lenses, indentation and snippets for crd-ls',
   callback = function(event)
     local client = vim.lsp.get_client_by_id(event.data.client_id)
     if not client or client.name ~= 'crd_ls' then
       return
     end
     require('crd-ls.lenses').show(event.buf)
+    require('crd-ls.indent').enable(event.buf)
+    vim.schedule(function()
+      require('crd-ls.unnamed').name(event.buf, client)
+    end)
     if vim.fn.has('nvim-0.12') == 0 then
       -- Without this, 0.11 inserts a snippet's label. The first call's options stay, so let the user's go first.
       vim.schedule(function()

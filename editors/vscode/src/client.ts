@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { homedir } from "node:os";
 import type * as vscode from "vscode";
 import { CloseAction, ErrorAction, type InitializeParams, LanguageClient } from "vscode-languageclient/node";
+import { guardTypedText } from "./suggestions.ts";
 
 /** The connection to one server process. It never restarts, and leaves telling the user to its owner. */
 export class Client extends LanguageClient {
@@ -28,6 +29,7 @@ export class Client extends LanguageClient {
         { scheme: "file", language: "json" },
         { scheme: "untitled", language: "yaml" },
       ],
+      middleware: guardTypedText,
       outputChannel: log,
       initializationFailedHandler: () => false,
       errorHandler: {
@@ -58,6 +60,6 @@ export class Client extends LanguageClient {
 
   protected override fillInitializeParams(params: InitializeParams): void {
     super.fillInitializeParams(params);
-    params.capabilities.experimental = { crdLsRestart: true };
+    params.capabilities.experimental = { crdLsRestart: true, crdLsSuggest: true };
   }
 }

@@ -2,11 +2,13 @@ import * as vscode from "vscode";
 import { ExecuteCommandRequest, type Location, type Position } from "vscode-languageclient/node";
 import { registerDerivedCRDs, showDerivedCRD } from "./derived.ts";
 import { registerHighlighting } from "./highlighting.ts";
+import { registerIndentation } from "./indentation.ts";
 import { newInstance } from "./instance.ts";
 import { toLocation, toPosition } from "./locations.ts";
 import { importCommand } from "./protocol.ts";
 import { Server } from "./server.ts";
 import { registerStatusItem } from "./status.ts";
+import { suggest } from "./suggestions.ts";
 import { type KindItem, registerKindsTree } from "./tree.ts";
 
 let running: Server | undefined;
@@ -21,6 +23,8 @@ export function activate(context: vscode.ExtensionContext): void {
     registerKindsTree(server),
     registerDerivedCRDs(server),
     registerHighlighting(),
+    registerIndentation(),
+    registerCommand("crd-ls.suggest", suggest),
     registerCommand("crd-ls.showDerivedCRD", showDerivedCRD),
     registerCommand("crd-ls.showInstances", showInstances),
     registerCommand("crd-ls.newInstance", async (row?: KindItem) => newInstance(await server.client(), row)),

@@ -135,6 +135,7 @@ export class Server {
 
   #enter(state: State): void {
     this.#state = state;
+    void vscode.commands.executeCommand("setContext", "crd-ls.state", state.name);
     this.#changed.fire();
   }
 }

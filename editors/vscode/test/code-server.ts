@@ -11,15 +11,14 @@ import { Workbench } from "./workbench.ts";
 const extension = path.dirname(import.meta.dirname);
 const examples = path.resolve(extension, "../../examples");
 
+// None of these bears on typing.
 const userSettings = {
   "breadcrumbs.enabled": false,
   "chat.disableAIFeatures": true,
   "editor.fontSize": 13,
   "editor.guides.indentation": false,
   "editor.minimap.enabled": false,
-  "editor.quickSuggestions": { other: "off", strings: "off" },
   "editor.stickyScroll.enabled": false,
-  "editor.wordBasedSuggestions": "off",
   "extensions.autoCheckUpdates": false,
   "extensions.autoUpdate": false,
   "files.autoSave": "off",

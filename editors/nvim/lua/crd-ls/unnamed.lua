@@ -1,0 +1,35 @@
+-- Serves buffers that have no name. Neovim finds the buffer for a server's errors and edits by its name alone.
+local M = {}
+
+--- Gives an unnamed buffer a name that is no file's, until it is written to one.
+---@param buffer integer
+---@param client vim.lsp.Client
+function M.name(buffer, client)
+  if not vim.lsp.buf_is_attached(buffer, client.id) or vim.api.nvim_buf_get_name(buffer) ~= '' then
+    return
+  end
+  local function rename(name)
+    local clients = vim.lsp.get_clients({ bufnr = buffer })
+    for _, each in ipairs(clients) do
+      vim.lsp.buf_detach_client(buffer, each.id)
+    end
+    vim.api.nvim_buf_set_name(buffer, name)
+    for _, each in ipairs(clients) do
+      vim.lsp.buf_attach_client(buffer, each.id)
+    end
+  end
+  local name = 'untitled://' .. buffer
+  rename(name)
+  vim.api.nvim_create_autocmd('BufWritePost', {
+    buffer = buffer,
+    callback = function(event)
+      if vim.api.nvim_buf_get_name(buffer) == name then
+        rename(event.match)
+        vim.cmd('silent write!') -- makes it that file's buffer, as `:write FILE` does for one with no name
+      end
+      return true
+    end,
+  })
+end
+
+return M
