@@ -49,15 +49,15 @@ func isUntitled(address uri.URI) bool {
 // documentPath returns the path that a document goes by, or "" for one that is
 // not served, such as the old side of a diff. The state is locked.
 func (s *server) documentPath(address uri.URI) string {
-	switch {
-	case !isUntitled(address) && address.IsFile():
-		return pathOf(address)
-	case !isUntitled(address):
-		return ""
-	case len(s.folders) > 0:
+	switch untitled := isUntitled(address); {
+	case untitled && len(s.folders) > 0:
 		return filepath.Join(s.folders[0], url.QueryEscape(string(address)))
+	case untitled:
+		return filepath.Join(os.TempDir(), "crd-ls-untitled", url.QueryEscape(string(address)))
+	case address.IsFile():
+		return pathOf(address)
 	}
-	return filepath.Join(os.TempDir(), "crd-ls-untitled", url.QueryEscape(string(address)))
+	return ""
 }
 
 func (s *server) didOpen(params *protocol.DidOpenTextDocumentParams) {

@@ -28,7 +28,7 @@ return {
     end,
   },
   on_init = function(client)
-    require('crd-ls.completion').spare_snippets(client)
+    require('crd-ls.completion').adapt(client)
   end,
   on_exit = function(_, _, client_id)
     -- Neovim would keep the errors of files that are not open.

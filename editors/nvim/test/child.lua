@@ -4,18 +4,32 @@ local timeout_ms = tonumber(vim.env.CRD_LS_TIMEOUT_MS) or 120000
 
 ---@class crd-ls.test.Child
 ---@field private job integer
-local Child = {}
+---@field private channel integer
+local Child = {
+  --- An expression for the labels in the completion menu, one to a line.
+  menu = [[vim.fn.pumvisible() == 1 and vim.iter(vim.fn.complete_info({ 'items', 'matches' }).matches)
+    :map(function(item) return item.abbr end):join('\n') or '']],
+}
 Child.__index = Child
 
 ---@param folder string
 ---@param init string The text of init.lua.
 ---@param env table<string, string>
+---@param piped? string Text for `nvim -`.
 ---@return crd-ls.test.Child
-function Child.start(folder, init, env)
-  local init_file = vim.fn.tempname() .. '.lua'
+function Child.start(folder, init, env, piped)
+  local init_file, socket = vim.fn.tempname() .. '.lua', vim.fn.tempname()
   vim.fn.writefile(vim.split(init, '\n'), init_file)
-  local command = { vim.v.progpath, '--clean', '-n', '--embed', '--headless', '-u', init_file }
-  return setmetatable({ job = vim.fn.jobstart(command, { rpc = true, cwd = folder, env = env }) }, Child)
+  local command = { vim.v.progpath, '--clean', '-n', '--listen', socket, '--headless', '-u', init_file, piped and '-' }
+  local job = vim.fn.jobstart(command, { cwd = folder, env = env })
+  vim.fn.chansend(job, piped or '')
+  vim.fn.chanclose(job, 'stdin')
+  local connected, channel = false, 0
+  assert(vim.wait(timeout_ms, function()
+    connected, channel = pcall(vim.fn.sockconnect, 'pipe', socket, { rpc = true })
+    return connected
+  end, 20))
+  return setmetatable({ job = job, channel = channel }, Child)
 end
 
 function Child:stop()
@@ -25,17 +39,17 @@ end
 
 ---@param keys string
 function Child:type(keys)
-  vim.rpcrequest(self.job, 'nvim_input', keys)
+  vim.rpcrequest(self.channel, 'nvim_input', keys)
 end
 
 ---@param expression string Lua.
 ---@return any
 function Child:eval(expression)
-  local mode = vim.rpcrequest(self.job, 'nvim_get_mode') --[[@as { blocking: boolean }]]
+  local mode = vim.rpcrequest(self.channel, 'nvim_get_mode') --[[@as { blocking: boolean }]]
   if mode.blocking then
     self:type('<CR>') -- a hit-enter prompt would keep the request waiting
   end
-  return vim.rpcrequest(self.job, 'nvim_exec_lua', 'return ' .. expression, {})
+  return vim.rpcrequest(self.channel, 'nvim_exec_lua', 'return ' .. expression, {})
 end
 
 --- Waits until the value of a Lua expression, as text, matches a pattern.
@@ -54,13 +68,20 @@ function Child:expect(expression, pattern)
   end
 end
 
---- Completes at the cursor with the first item of the menu, which must have this label.
+--- Types some letters, asks for completion, and takes the first offer, which must have this label.
+---@param letters string
 ---@param label string
-function Child:complete(label)
-  self:type('<C-x><C-o>')
-  self:expect([[vim.fn.pumvisible() == 1 and vim.fn.complete_info().items[1].abbr]], '^' .. vim.pesc(label) .. '$')
+function Child:complete(letters, label)
+  self:type(letters .. '<C-x><C-o>')
+  self:expect(Child.menu, '^' .. vim.pesc(label) .. '%f[\n%z]')
   self:type('<C-y>')
-  self:expect('vim.fn.pumvisible()', '^0$')
+end
+
+--- Waits for the menu to open by itself, and goes down to an offer and takes it.
+---@param label string
+function Child:pick(label)
+  self:expect(Child.menu, '%f[^\n%z]' .. vim.pesc(label) .. '%f[\n%z]')
+  self:type(('<C-n>'):rep(vim.fn.index(vim.split(self:eval(Child.menu), '\n'), label) + 1) .. '<C-y>')
 end
 
 return Child

@@ -1,33 +1,15 @@
 -- Uses the plugin in a real Neovim:
 --
 --   CRD_LS_BIN=./crd-ls nvim --clean -l editors/nvim/test/editor.lua
---
--- CRD_LS_NVIM_PLUGIN names another copy of the plugin, such as that of a release.
 local here = vim.fs.dirname(vim.fs.abspath(debug.getinfo(1, 'S').source:sub(2)))
-local repository = vim.fs.normalize(here .. '/../../..')
-local Child = dofile(here .. '/child.lua') ---@type crd-ls.test.Child
+local bench = dofile(here .. '/bench.lua') ---@type crd-ls.test.Bench
+local step, text, client, place = bench.step, bench.text, bench.client, bench.place
 
-local temporary = vim.fn.tempname()
-local workspace = temporary .. '/workspace'
-vim.fn.mkdir(workspace .. '/apps', 'p')
-vim.fn.mkdir(temporary .. '/bin')
-vim.fn.writefile({ 'skipGroups: ["*"]' }, workspace .. '/.crd-ls.yaml') -- so the import never asks the network
-assert(vim.uv.fs_copyfile(repository .. '/examples/crossplane/xrd.yaml', workspace .. '/xrd.yaml'))
-assert(vim.uv.fs_symlink(vim.fs.abspath(assert(vim.env.CRD_LS_BIN, 'set CRD_LS_BIN')), temporary .. '/bin/crd-ls'))
-
-local init = ([[
-vim.opt.runtimepath:append(%q)
-vim.o.completeopt = 'menuone,noinsert'
-vim.lsp.enable('crd_ls')
-]]):format(vim.env.CRD_LS_NVIM_PLUGIN or repository)
-local env = { PATH = temporary .. '/bin:' .. vim.env.PATH, XDG_STATE_HOME = temporary, XDG_CACHE_HOME = temporary }
-local nvim = Child.start(workspace, init, env)
+bench.copy('crossplane/xrd.yaml', 'xrd.yaml')
+local nvim = bench.start()
 
 -- Expressions for the child.
-local text = [[vim.fn.join(vim.fn.getline(1, '$'), '\n')]]
 local messages = [[vim.fn.execute('messages')]]
-local client = [[vim.lsp.get_clients({ name = 'crd_ls', bufnr = 0 })[1] ]]
-local place = [[vim.fn.expand('%:t') .. ':' .. vim.trim(vim.fn.getline('.'))]]
 local derived = [[vim.fn.join(vim.fn.getbufline(vim.fn.bufnr('crd-ls://'), 1, '$'), '\n')]]
 local quickfix = [[vim.iter(vim.fn.getqflist()):map(function(item)
   return ('%s:%d:%s:%s'):format(vim.fs.basename(vim.fn.bufname(item.bufnr)), item.lnum, item.type, item.text)
@@ -35,18 +17,6 @@ end):join('\n')]]
 local instance_errors = [[vim.iter(vim.diagnostic.get(vim.fn.bufnr('blog.yaml'))):map(function(d)
   return ('%d:%s: %s'):format(d.lnum + 1, d.code, d.message)
 end):join('\n')]]
-
----@param name string
----@param run fun()
-local function step(name, run)
-  local ok, failure = pcall(run)
-  io.write(ok and 'ok    ' or 'FAIL  ', name, '\n')
-  if not ok then
-    io.write(tostring(failure), '\n')
-    nvim:stop()
-    os.exit(1)
-  end
-end
 
 --- Runs the template's code lens that has a command.
 ---@param command string
@@ -65,13 +35,13 @@ step('types an instance into an empty file by completion', function()
   nvim:expect(client .. '~= nil', 'true')
   nvim:type(':CrdLs kinds<CR>')
   nvim:expect(quickfix, 'xrd.yaml:%d+::Website.platform.example.org')
-  nvim:type(':cclose<CR>iWebs')
-  nvim:complete('Website')
+  nvim:type(':cclose<CR>i')
+  nvim:complete('Webs', 'Website')
   nvim:expect(text, '^apiVersion: platform.example.org/v1alpha1\nkind: Website\nmetadata:\n  name: ')
   nvim:type('blog<Tab>')
   nvim:expect(place, 'image:')
-  nvim:type('nginx<Esc>:lua vim.snippet.stop()<CR>orepl')
-  nvim:complete('replicas')
+  nvim:type('nginx<CR>')
+  nvim:complete('repl', 'replicas')
   nvim:expect(text, '\nspec:\n  image: nginx\n  replicas: ')
 end)
 
@@ -132,7 +102,7 @@ step('restarts for another Kubernetes version, with its unsaved text', function(
   nvim:type('GA0<Esc>')
   nvim:expect(instance_errors, '^7:')
   local before = nvim:eval(client .. '.id')
-  vim.fn.writefile({ 'kubernetesVersion: "1.33"' }, workspace .. '/.crd-ls.yaml')
+  vim.fn.writefile({ 'kubernetesVersion: "1.33"' }, bench.workspace .. '/.crd-ls.yaml')
   nvim:expect(
     ('(%s or { id = 0 }).id > %d and not vim.lsp.get_client_by_id(%d)'):format(client, before, before),
     'true'
@@ -156,16 +126,15 @@ end)
 step('has help, with tags that are up to date', function()
   nvim:type(':help :CrdLs-kinds<CR>')
   nvim:expect(place, '^crd%-ls.txt::CrdLs kinds')
-  local doc = repository .. '/editors/nvim/doc'
-  vim.fn.mkdir(temporary .. '/doc')
+  local doc, temporary = bench.repository .. '/editors/nvim/doc', vim.fn.tempname()
+  vim.fn.mkdir(temporary .. '/doc', 'p')
   assert(vim.uv.fs_copyfile(doc .. '/crd-ls.txt', temporary .. '/doc/crd-ls.txt'))
   vim.cmd.helptags(temporary .. '/doc')
   assert(vim.deep_equal(vim.fn.readfile(temporary .. '/doc/tags'), vim.fn.readfile(doc .. '/tags')), 'run :helptags')
 end)
 
 step('says what to do when the server is missing', function()
-  nvim:stop()
-  nvim = Child.start(workspace, "vim.lsp.config('crd_ls', { cmd = { 'no-such-server' } })\n" .. init, env)
+  nvim = bench.start("vim.lsp.config('crd_ls', { cmd = { 'no-such-server' } })")
   nvim:type(':edit xrd.yaml<CR>:CrdLs kinds<CR>')
   nvim:expect(messages, 'not running.*:checkhealth crd%-ls')
   nvim:expect('vim.lsp.config.crd_ls.filetypes', 'yaml')
@@ -173,4 +142,4 @@ step('says what to do when the server is missing', function()
   nvim:expect(text, 'ERROR no%-such%-server was not found.*go install')
 end)
 
-nvim:stop()
+bench.stop()

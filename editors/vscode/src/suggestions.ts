@@ -23,15 +23,22 @@ export const guardTypedText: CompletionMiddleware = {
 /** VS Code offers the words of the file when no extension has an item, even one that it cannot show. */
 function noWords(line: string, position: vscode.Position): vscode.CompletionItem[] {
   if (line.trim() === "") return []; // there it would be shown
-  const range = new vscode.Range(position.with({ character: 0 }), position);
-  return [{ label: " ", insertText: line, filterText: unmatchable, range }];
+  const hidden = new vscode.CompletionItem(" ");
+  hidden.insertText = line;
+  hidden.filterText = unmatchable;
+  hidden.range = new vscode.Range(position.with({ character: 0 }), position);
+  return [hidden];
 }
 
 /**
  * Where any text is valid, the typed text itself is the first item, so another must be picked to be taken.
  * VS Code filters an open list without asking again, so these items match only the text that they were made for.
  */
-function freeValuesLast(items: vscode.CompletionItem[], line: string, position: vscode.Position): vscode.CompletionItem[] {
+function freeValuesLast(
+  items: vscode.CompletionItem[],
+  line: string,
+  position: vscode.Position,
+): vscode.CompletionItem[] {
   const free = items.filter(({ kind }) => kind === vscode.CompletionItemKind.Value);
   const span = free[0]?.range;
   if (!span) return items;
@@ -41,13 +48,10 @@ function freeValuesLast(items: vscode.CompletionItem[], line: string, position: 
   const matching = free.filter(({ filterText }) => filterText !== typed && filterText?.startsWith(typed));
   for (const item of matching) item.filterText = typed || unmatchable;
   if (typed === "" || matching.length === 0) return [...others, ...matching];
-  const asTyped: vscode.CompletionItem = {
-    label: { label: typed, description: "as typed" },
-    kind: vscode.CompletionItemKind.Text,
-    range,
-    sortText: "!",
-    preselect: true,
-    command: { title: "Next", command: "jumpToNextSnippetPlaceholder" }, // what Tab would have done
-  };
+  const asTyped = new vscode.CompletionItem({ label: typed, description: "as typed" }, vscode.CompletionItemKind.Text);
+  asTyped.range = range;
+  asTyped.sortText = "!";
+  asTyped.preselect = true;
+  asTyped.command = { title: "Next", command: "jumpToNextSnippetPlaceholder" }; // what Tab would have done
   return [asTyped, ...others, ...matching];
 }

@@ -83,6 +83,12 @@ export class CodeServer {
     return workbench;
   }
 
+  /** Returns the path of the server in the installed extension. */
+  binary(): string {
+    const found = execFileSync("find", [path.join(this.#home, "extensions"), "-name", "crd-ls", "-type", "f"]);
+    return found.toString().trim();
+  }
+
   async stop(): Promise<void> {
     await this.#browser?.close();
     if (this.#process?.pid && this.#process.exitCode === null) {

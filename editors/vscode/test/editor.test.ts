@@ -1,10 +1,10 @@
 // One session in a real VS Code with the built .vsix. Each step goes on from the one before.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { after, before, it } from "node:test";
 import { CodeServer } from "./code-server.ts";
+import { Typist } from "./typist.ts";
 import type { Workbench } from "./workbench.ts";
 
 const server = new CodeServer();
@@ -69,23 +69,26 @@ step("shows the kinds when the status item is clicked", async () => {
 
 step("types an instance into an empty file by completion", async () => {
   await w.click(w.in("blog.yaml", ".view-lines"));
-  await w.keys.type("Webs");
-  await w.suggest("Website");
-  await w.keys.press("Enter");
-  await w.see(w.in("blog.yaml", ".view-line"), "metadata:");
-  await w.keys.type("blog");
-  await w.keys.press("Tab");
-  await w.keys.type("nginx:1.29");
-  await w.keys.press("Escape");
-  await w.keys.press("Enter");
-  await w.keys.type("r");
-  await w.suggest("replicas");
-  await w.keys.press("Enter");
-  await w.keys.type("30");
+  const typist = new Typist(w, "blog.yaml");
+  await typist.accept("Webs", "Website");
+  await typist.type("blog\tnginx:1.29\n");
+  await typist.accept("rep", "replicas");
+  await typist.type("30");
   assert.equal(
     (await w.save("blog.yaml")).trimEnd(),
     "apiVersion: platform.example.org/v1alpha1\nkind: Website\nmetadata:\n  name: blog\nspec:\n  image: nginx:1.29\n  replicas: 30",
   );
+});
+
+step("keeps a template's kinds in the views while it is half-typed", async () => {
+  await w.open("webservice-rgd.yaml");
+  await w.goTo(lineOf("kro/webservice-rgd.yaml", "  schema:"), 3);
+  await w.keys.type(": ");
+  await w.see(w.in("webservice-rgd.yaml", ".squiggly-error"));
+  await w.seeStatus("3 kinds");
+  await w.see(row, "storefront");
+  await w.command("View: Revert and Close Editor");
+  await w.seeFocusIn("blog.yaml");
 });
 
 step("shows an error, and clears it when it is fixed", async () => {
@@ -227,8 +230,7 @@ step("says what to do when the program is no language server", async () => {
 step("gives up on a server that keeps crashing, and restarts by command", async () => {
   // The wrapper lets the test end exactly the process that it caused to start.
   const wrapper = path.join(w.folder, "wrapper");
-  const binary = execFileSync("find", [path.join(w.folder, "../extensions"), "-name", "crd-ls", "-type", "f"]);
-  fs.writeFileSync(wrapper, `#!/bin/sh\necho $$ >"$0.pid"\nexec "${binary.toString().trim()}" "$@"\n`, { mode: 0o755 });
+  fs.writeFileSync(wrapper, `#!/bin/sh\necho $$ >"$0.pid"\nexec "${server.binary()}" "$@"\n`, { mode: 0o755 });
   w.configure({ "crd-ls.path": wrapper });
   await w.command("crd-ls: Show Log");
   const starts = w.page.locator(".output-view .view-line", { hasText: /Started.*wrapper/ });
@@ -240,6 +242,7 @@ step("gives up on a server that keeps crashing, and restarts by command", async 
   }
   await w.see(toast, "crashed 3 times");
   await w.seeStatus("crd-ls stopped");
+  await w.see(".welcome-view", "The crd-ls server has stopped");
   await w.command("crd-ls: Restart Server");
   await w.seeStatus("3 kinds");
 });

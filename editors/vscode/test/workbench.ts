@@ -77,12 +77,6 @@ export class Workbench {
     await this.see(`[id="status.editor.selection"]`, `Ln ${line}, Col ${column}`);
   }
 
-  /** Opens completion, and waits for the item that Enter would take. */
-  async suggest(label: string): Promise<void> {
-    await this.keys.press("Control+Space");
-    await this.see(".suggest-widget.visible .monaco-list-row.focused", label);
-  }
-
   /** Returns the saved text, since the screen has other spaces and only some lines. */
   async save(file: string): Promise<string> {
     await this.see(".tab.active.dirty", path.basename(file));

@@ -1,22 +1,27 @@
 -- Fits Neovim's own completion to manifests.
 local M = {}
 
---- Opens the menu with nothing inserted, whatever 'completeopt' says.
-local function open_menu()
+local Kind = vim.lsp.protocol.CompletionItemKind
+
+--- True while the plugin, not the user, asks for completion.
+local is_unasked = false
+
+--- Adds to 'completeopt' for the menu that is about to open.
+---@param options string
+local function add_for_next_menu(options)
   local buffer = vim.api.nvim_get_current_buf()
-  local own = vim.bo[buffer].completeopt
-  vim.bo[buffer].completeopt = vim.o.completeopt .. ',menuone,noselect'
-  vim.api.nvim_create_autocmd({ 'CompleteDone', 'InsertCharPre', 'InsertLeave' }, {
+  local own = vim.b[buffer].crd_ls_completeopt or vim.bo[buffer].completeopt ---@type string
+  vim.b[buffer].crd_ls_completeopt = own
+  vim.bo[buffer].completeopt = (own ~= '' and own or vim.go.completeopt) .. ',' .. options
+  vim.api.nvim_create_autocmd({ 'CompleteDone', 'InsertLeave' }, {
     group = vim.api.nvim_create_augroup('crd-ls.menu', {}),
     buffer = buffer,
-    callback = function(event)
-      if event.event ~= 'InsertCharPre' or vim.fn.pumvisible() == 0 then
-        vim.bo[buffer].completeopt = own
-        vim.api.nvim_del_augroup_by_id(event.group)
+    callback = vim.schedule_wrap(function()
+      if vim.fn.pumvisible() == 0 and vim.api.nvim_buf_is_valid(buffer) and vim.b[buffer].crd_ls_completeopt then
+        vim.bo[buffer].completeopt, vim.b[buffer].crd_ls_completeopt = own, nil
       end
-    end,
+    end),
   })
-  vim.lsp.completion.get()
 end
 
 --- Goes on after an accepted key: writes the rest of its block, if that was held back, and offers what comes next.
@@ -31,7 +36,11 @@ function M.suggest(command)
     vim.api.nvim_win_set_cursor(0, { row + #lines - 1, #lines[#lines] })
   end
   if is_own_menu then -- a completion plugin has its own
-    vim.schedule(open_menu)
+    vim.schedule(function()
+      is_unasked = true
+      vim.lsp.omnifunc(1, 0)
+      is_unasked = false
+    end)
   end
 end
 
@@ -40,23 +49,34 @@ end
 local function flatten(item)
   local edit = item.textEdit --[[@as lsp.TextEdit]]
   local key, rest = edit.newText:match('^([^\n$\\]*)(\n[^$\\]*)%$') ---@type string?, string?
-  if key and item.kind == vim.lsp.protocol.CompletionItemKind.Property then
+  if key and item.kind == Kind.Property then
     edit.newText, item.insertTextFormat = key, vim.lsp.protocol.InsertTextFormat.PlainText
     item.command = { title = 'Suggest', command = 'crd-ls.suggest', arguments = { rest } }
   end
 end
 
---- Keeps the keys that a client offers from ending the skeleton that they are typed in.
+--- Adapts a client's completions. Neovim has no hook between the answer and the menu.
 ---@param client vim.lsp.Client
-function M.spare_snippets(client)
+function M.adapt(client)
   local request = client.request
   ---@diagnostic disable-next-line: duplicate-set-field
   client.request = function(self, method, params, handler, ...)
-    if method ~= 'textDocument/completion' or not handler or not vim.snippet.active() then
+    if method ~= 'textDocument/completion' or not handler then
       return request(self, method, params, handler, ...)
     end
+    local must_be_picked = is_unasked
     return request(self, method, params, function(err, result, ...)
-      vim.iter(result and result.items or {}):each(flatten)
+      local items = result and result.items or {} ---@type lsp.CompletionItem[]
+      for _, item in ipairs(items) do
+        must_be_picked = must_be_picked or item.kind == Kind.Value
+        if vim.snippet.active() then
+          flatten(item)
+        end
+      end
+      if #items > 0 then
+        -- Without a menu, a lone skeleton would leave only its label.
+        add_for_next_menu(must_be_picked and 'menuone,noselect' or 'menuone')
+      end
       return handler(err, result, ...)
     end, ...)
   end

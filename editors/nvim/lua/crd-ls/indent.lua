@@ -26,7 +26,8 @@ local function column_after(line)
   if not value then
     return #line:match('^ *')
   end
-  local opens_block = value:gsub('%s+#.*', ''):gsub('%s[&!]%S+', ''):find('^%s*[|>]?[-+]?%s*$') and not value:find('^%s*[-+]')
+  local opens_block = value:gsub('%s+#.*', ''):gsub('%s[&!]%S+', ''):find('^%s*[|>]?[-+]?%s*$')
+    and not value:find('^%s*[-+]')
   return #hang + (opens_block and vim.fn.shiftwidth() or 0)
 end
 

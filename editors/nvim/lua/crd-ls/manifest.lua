@@ -6,7 +6,8 @@ local manifest_like_names = { '.crd-ls.yaml', 'kustomization.yaml', 'kustomizati
 --- Reports whether the current buffer is a manifest.
 ---@return boolean
 function M.is_current()
-  return vim.list_contains(manifest_like_names, vim.fn.expand('%:t')) or vim.fn.search([[\C\v^(apiVersion|kind):]], 'cnw') > 0
+  return vim.list_contains(manifest_like_names, vim.fn.expand('%:t'))
+    or vim.fn.search([[\C\v^(apiVersion|kind):]], 'cnw') > 0
 end
 
 return M

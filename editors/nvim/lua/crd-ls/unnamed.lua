@@ -8,6 +8,12 @@ function M.name(buffer, client)
   if not vim.lsp.buf_is_attached(buffer, client.id) or vim.api.nvim_buf_get_name(buffer) ~= '' then
     return
   end
+  local is_other_yaml = vim.api.nvim_buf_call(buffer, function()
+    return vim.fn.wordcount().words > 0 and not require('crd-ls.manifest').is_current()
+  end)
+  if is_other_yaml then
+    return
+  end
   local function rename(name)
     local clients = vim.lsp.get_clients({ bufnr = buffer })
     for _, each in ipairs(clients) do
