@@ -80,7 +80,7 @@ func TestUntitledBuffer(t *testing.T) {
 	}{
 		"in a folder":  {"untitled:Untitled-1", word},
 		"in none":      {"untitled:Untitled-1", word + "---\n" + numeric},
-		"with no path": {"file://", word},
+		"with no path": {"file:///", word},
 	} {
 		address, text := test.address, test.text
 		t.Run(name, func(t *testing.T) {

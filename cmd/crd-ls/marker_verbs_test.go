@@ -85,13 +85,22 @@ func wantInside(t *testing.T, m marker, got, want string) {
 
 var snippetSyntax = regexp.MustCompile(`\\([$}\\])|\$\d+|\$\{\d+:((?:[^}\\]|\\.)*)\}|\$\{\d+\|((?:[^,|\\]|\\.)*)(?:[^|\\]|\\.)*\|\}`)
 
+var snippetEscape = regexp.MustCompile(`\\([$}\\,|])`)
+
+// expanded returns a snippet's text, with each stop as it starts out.
+func expanded(snippet string) string {
+	return snippetSyntax.ReplaceAllStringFunc(snippet, func(part string) string {
+		return snippetEscape.ReplaceAllString(snippetSyntax.ReplaceAllString(part, "$1$2$3"), "$1")
+	})
+}
+
 // accepted applies a completion as editors do: a snippet's later lines get the indentation of the first.
 func accepted(content string, item protocol.CompletionItem) string {
 	edit := *item.TextEdit.(*protocol.TextEdit)
 	if item.InsertTextFormat == protocol.InsertTextFormatSnippet {
 		line := text.NewMapper(content).Line(int(edit.Range.Start.Line))
 		indent := line[:min(len(line)-len(strings.TrimLeft(line, " ")), int(edit.Range.Start.Character))]
-		edit.NewText = strings.ReplaceAll(snippetSyntax.ReplaceAllString(edit.NewText, "$1$2$3"), "\n", "\n"+indent)
+		edit.NewText = strings.ReplaceAll(expanded(edit.NewText), "\n", "\n"+indent)
 	}
 	return edited(content, append(item.AdditionalTextEdits, edit))
 }

@@ -144,7 +144,7 @@ func checkFits(t *testing.T, content string, key writtenKey, offer analysis.Comp
 	if asSnippet && offer.Snippet != "" {
 		line := content[text.LineStart(content, key.span.Start):key.span.Start]
 		indent := line[:len(line)-len(strings.TrimLeft(line, " "))]
-		inserted = strings.ReplaceAll(snippetSyntax.ReplaceAllString(offer.Snippet, "$1$2$3"), "\n", "\n"+indent)
+		inserted = strings.ReplaceAll(expanded(offer.Snippet), "\n", "\n"+indent)
 	}
 	var value any
 	err := kubeyaml.Unmarshal([]byte(content[:key.span.Start]+inserted+content[key.span.Start:]), &value)

@@ -28,7 +28,7 @@ var (
 func fill(t *testing.T, snippet string, kind *schema.Kind) string {
 	const blank = "BLANK"
 	filled := nameStop.ReplaceAllString(snippet, "web")
-	filled = snippetSyntax.ReplaceAllString(emptyStop.ReplaceAllString(filled, blank), "$1$2$3")
+	filled = expanded(emptyStop.ReplaceAllString(filled, blank))
 	for _, key := range (sample{text: filled}).keys(t) {
 		field := kind.Fields().At(key.path)
 		if field.Is("array") {

@@ -15,8 +15,11 @@ return {
     end,
   },
   commands = {
-    ['crd-ls.suggest'] = function(command)
-      require('crd-ls.completion').suggest(command)
+    ['crd-ls.suggest'] = function()
+      require('crd-ls.completion').suggest()
+    end,
+    ['crd-ls.finishCompletion'] = function(command)
+      require('crd-ls.completion').finish(command)
     end,
     ['crd-ls.showDerivedCRD'] = function(command, context)
       local templates = command.arguments[1] --[[@as crd-ls.Templates]]

@@ -7,7 +7,7 @@ local timeout_ms = tonumber(vim.env.CRD_LS_TIMEOUT_MS) or 120000
 ---@field private channel integer
 local Child = {
   --- An expression for the labels in the completion menu, one to a line.
-  menu = [[vim.fn.pumvisible() == 1 and vim.iter(vim.fn.complete_info({ 'items', 'matches' }).matches)
+  menu = [[vim.fn.pumvisible() == 1 and vim.iter(vim.fn.complete_info({ 'matches' }).matches)
     :map(function(item) return item.abbr end):join('\n') or '']],
 }
 Child.__index = Child
@@ -42,6 +42,17 @@ function Child:type(keys)
   vim.rpcrequest(self.channel, 'nvim_input', keys)
 end
 
+--- Types in Insert mode, one key at a time. Neovim puts off some events while keys are waiting.
+---@param keys string
+function Child:press(keys)
+  while keys ~= '' do
+    local key = keys:match('^<[%w-]+>') or keys:sub(1, 1) ---@type string
+    self:type(key)
+    self:eval('0')
+    keys = keys:sub(#key + 1)
+  end
+end
+
 ---@param expression string Lua.
 ---@return any
 function Child:eval(expression)
@@ -72,16 +83,16 @@ end
 ---@param letters string
 ---@param label string
 function Child:complete(letters, label)
-  self:type(letters .. '<C-x><C-o>')
+  self:press(letters .. '<C-x><C-o>')
   self:expect(Child.menu, '^' .. vim.pesc(label) .. '%f[\n%z]')
-  self:type('<C-y>')
+  self:press('<C-y>')
 end
 
 --- Waits for the menu to open by itself, and goes down to an offer and takes it.
 ---@param label string
 function Child:pick(label)
   self:expect(Child.menu, '%f[^\n%z]' .. vim.pesc(label) .. '%f[\n%z]')
-  self:type(('<C-n>'):rep(vim.fn.index(vim.split(self:eval(Child.menu), '\n'), label) + 1) .. '<C-y>')
+  self:press(('<C-n>'):rep(vim.fn.index(vim.split(self:eval(Child.menu), '\n'), label) + 1) .. '<C-y>')
 end
 
 return Child

@@ -16,9 +16,25 @@ export const guardTypedText: CompletionMiddleware = {
     const line = document.lineAt(position).text.slice(0, position.character);
     const answer = await next(document, position, context, token);
     const items = (Array.isArray(answer) ? answer : answer?.items) ?? [];
-    return isManifest(document) ? [...freeValuesLast(items, line, position), ...noWords(line, position)] : items;
+    if (!isManifest(document)) return answer;
+    const offers = freeValuesLast(items, line, position);
+    if (offers.some(isFree)) reopenAfterNextLetter();
+    return [...offers, ...noWords(line, position)];
   },
 };
+
+function isFree({ kind }: vscode.CompletionItem): boolean {
+  return kind === vscode.CompletionItemKind.Value;
+}
+
+/** A letter closes a list of free values, which fits only the text before it. */
+function reopenAfterNextLetter(): void {
+  const listener = vscode.workspace.onDidChangeTextDocument(({ document, contentChanges: [change] }) => {
+    if (!change || document !== vscode.window.activeTextEditor?.document) return;
+    listener.dispose();
+    if (change.rangeLength === 0 && /^[\w./-]$/.test(change.text)) void suggest();
+  });
+}
 
 /** VS Code offers the words of the file when no extension has an item, even one that it cannot show. */
 function noWords(line: string, position: vscode.Position): vscode.CompletionItem[] {
@@ -39,7 +55,7 @@ function freeValuesLast(
   line: string,
   position: vscode.Position,
 ): vscode.CompletionItem[] {
-  const free = items.filter(({ kind }) => kind === vscode.CompletionItemKind.Value);
+  const free = items.filter(isFree);
   const span = free[0]?.range;
   if (!span) return items;
   const range = new vscode.Range("start" in span ? span.start : span.inserting.start, position);

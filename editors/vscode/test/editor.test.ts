@@ -75,7 +75,7 @@ step("types an instance into an empty file by completion", async () => {
   await typist.accept("rep", "replicas");
   await typist.type("30");
   assert.equal(
-    (await w.save("blog.yaml")).trimEnd(),
+    typist.saved,
     "apiVersion: platform.example.org/v1alpha1\nkind: Website\nmetadata:\n  name: blog\nspec:\n  image: nginx:1.29\n  replicas: 30",
   );
 });

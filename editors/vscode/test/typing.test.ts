@@ -32,11 +32,11 @@ function types(name: string, file: string, run: (typist: Typist) => Promise<void
   });
 }
 
-async function endsAsMeant(typist: Typist): Promise<void> {
+function endsAsMeant(typist: Typist): void {
   const meant = fs.readFileSync(path.join(import.meta.dirname, "../../testdata", typist.file), "utf8");
-  assert.equal(await w.save(typist.file), meant.trimEnd());
+  assert.equal(typist.saved, meant.trimEnd());
   const report = execFileSync(server.binary(), ["check", "--fail-on", "warning", typist.file], { cwd: w.folder });
-  assert.match(report.toString(), /1 object/);
+  assert.match(report.toString(), /checked 1 of 1 document/);
 }
 
 types("types a Deployment by hand", "deployment.yaml", async (t) => {
@@ -44,13 +44,13 @@ types("types a Deployment by hand", "deployment.yaml", async (t) => {
   await t.type("selector:\nmatchLabels:\napp: app\n\b\btemplate:\nmetadata:\nlabels:\napp: app\n\b\bspec:\n");
   await t.type("containers:\n- name: app\nimage: nginx\nports:\n- containerPort: 8080\n");
   await t.accept("prot", "protocol");
-  await t.accept("", "TCP", "UDP");
+  await t.accept("", "TCP", "SCTP", "UDP");
   await t.type("\n\b\bimagePullPolicy: Always\n");
   await t.accept("secu", "securityContext");
   await t.accept("runAsN", "runAsNonRoot");
   await t.accept("", "true");
   await t.type("\n\bvolumeMounts:\n- name: data\nmountPath: /data\n\b\b\b\bvolumes:\n- name: data\nemptyDir: {}");
-  await endsAsMeant(t);
+  endsAsMeant(t);
 });
 
 types("types a derived kind from its skeleton", "webservice.yaml", async (t) => {
@@ -60,7 +60,7 @@ types("types a derived kind from its skeleton", "webservice.yaml", async (t) => 
   await t.type("80\n");
   await t.accept("rou", "routes");
   await t.type("www\twww.example.com\npath: /shop");
-  await endsAsMeant(t);
+  endsAsMeant(t);
 });
 
 types("accepts offers inside a skeleton, which goes on", "cronjob.yaml", async (t) => {
@@ -72,22 +72,25 @@ types("accepts offers inside a skeleton, which goes on", "cronjob.yaml", async (
   await t.type("disk: ssd\n\b");
   await t.accept("priorityC", "priorityClassName");
   await t.type("low\trestic");
-  await endsAsMeant(t);
+  endsAsMeant(t);
 });
 
 types("keeps a free value that starts like an offer, and takes one that is picked", "secret.yaml", async (t) => {
-  await t.type("apiVersion: v1\nkind: Secret\ntype: Op");
-  await t.seeOffer("as typed");
-  await t.type("\n---\napiVersion: v1\nkind: Secret\ntype: ");
-  await t.accept("Op", "as typed", "Opaque");
-  assert.equal(
-    await w.save(t.file),
-    "apiVersion: v1\nkind: Secret\ntype: Op\n---\napiVersion: v1\nkind: Secret\ntype: Opaque",
-  );
+  const start = "apiVersion: v1\nkind: Secret\ntype: ";
+  await t.type(start);
+  await t.seeOffer("Opaque");
+  await t.type("O");
+  await t.seeOffer(/^O\s*as typed/);
+  await t.type("p");
+  await t.seeOffer(/^Op\s*as typed/);
+  await t.type(`\n---\n${start}`);
+  await t.seeOffer("Opaque");
+  await t.accept("O", "as typed", "Opaque");
+  assert.equal(t.saved, `${start}Op\n---\n${start}Opaque`);
 });
 
 types("leaves other YAML to VS Code", "notes.yaml", async (t) => {
-  await t.type("todo:\n- what: gardening\n- what: ");
+  await t.type("todo:\n- gardening: today\n");
   await t.accept("gard", "gardening");
-  assert.equal(await w.save(t.file), "todo:\n- what: gardening\n- what: gardening");
+  assert.equal(t.saved, "todo:\n- gardening: today\ngardening");
 });

@@ -6,6 +6,8 @@ const namedKeys: Record<string, string> = { "\n": "Enter", "\t": "Tab", "\b": "B
 /** Types into the active file with the keys that a person uses: no Escape and no Ctrl+Space. */
 export class Typist {
   readonly file: string;
+  /** The file's text on disk after the last letter or accepted offer. */
+  saved = "";
   readonly #window: Workbench;
 
   constructor(window: Workbench, file: string) {
@@ -14,21 +16,20 @@ export class Typist {
   }
 
   async type(text: string): Promise<void> {
-    const { keys } = this.#window;
     for (const part of text.split(/([\n\t\b])/).filter(Boolean)) {
       const key = namedKeys[part];
-      if (key) {
-        await keys.press(key);
-      } else {
-        await keys.type(part);
-        // A script is done typing before any list opens. Saving takes longer, so Enter and Tab meet the list as a person's do.
-        if (!text.endsWith(part)) await this.#window.save(this.file);
-      }
+      await (key ? this.#window.keys.press(key) : this.#window.keys.type(part));
+      if (!key) await this.#save();
     }
   }
 
+  /** A script outruns the list of offers. Saving does not, so the next key meets the list as a person's does. */
+  async #save(): Promise<void> {
+    this.saved = await this.#window.save(this.file);
+  }
+
   /** Waits for the offer that Enter would take. */
-  async seeOffer(label: string): Promise<void> {
+  async seeOffer(label: string | RegExp): Promise<void> {
     await this.#window.see(focusedOffer, label);
   }
 
@@ -41,6 +42,6 @@ export class Typist {
       await this.seeOffer(label);
     }
     await this.#window.keys.press("Enter");
-    await this.#window.save(this.file);
+    await this.#save();
   }
 }

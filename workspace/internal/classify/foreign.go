@@ -8,7 +8,7 @@ import (
 
 // foreignNames are the patterns of YAML files that are for other tools, without their extensions.
 var foreignNames = []string{
-	"values", "values[-_.]*", "*[-_.]values", "Chart", ".*", "action", "compose", "compose.*", "docker-compose*",
+	"values", `values[_.\-]*`, `*[_.\-]values`, "Chart", ".*", "action", "compose", "compose.*", "docker-compose*",
 	"azure-pipelines*", "mkdocs", "Taskfile", "pnpm-*", "openapi", "swagger",
 }
 

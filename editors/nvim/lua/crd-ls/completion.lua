@@ -1,7 +1,7 @@
 -- Fits Neovim's own completion to manifests.
 local M = {}
 
-local Kind = vim.lsp.protocol.CompletionItemKind
+local Kind, Format = vim.lsp.protocol.CompletionItemKind, vim.lsp.protocol.InsertTextFormat
 
 --- True while the plugin, not the user, asks for completion.
 local is_unasked = false
@@ -24,18 +24,9 @@ local function add_for_next_menu(options)
   })
 end
 
---- Goes on after an accepted key: writes the rest of its block, if that was held back, and offers what comes next.
----@param command lsp.Command
-function M.suggest(command)
-  local is_own_menu = vim.tbl_get(vim.v.completed_item, 'user_data', 'nvim', 'lsp') ~= nil
-  local rest = vim.tbl_get(command, 'arguments', 1) ---@type string?
-  if rest then
-    local row, column = unpack(vim.api.nvim_win_get_cursor(0)) ---@type integer, integer
-    local lines = vim.split(rest:gsub('\n', '\n' .. vim.fn.getline(row):match('^%s*')), '\n')
-    vim.api.nvim_buf_set_text(0, row - 1, column, row - 1, column, lines)
-    vim.api.nvim_win_set_cursor(0, { row + #lines - 1, #lines[#lines] })
-  end
-  if is_own_menu then -- a completion plugin has its own
+--- Offers what comes after an accepted key.
+function M.suggest()
+  if vim.tbl_get(vim.v.completed_item, 'user_data', 'nvim', 'lsp') then -- a completion plugin has its own menu
     vim.schedule(function()
       is_unasked = true
       vim.lsp.omnifunc(1, 0)
@@ -44,14 +35,36 @@ function M.suggest(command)
   end
 end
 
---- Neovim has one snippet at a time. Within one, a block is cut at its first tab stop and inserted as plain text.
+--- Writes the part of an accepted item that was held back.
+---@param command lsp.Command
+function M.finish(command)
+  local held = command.arguments[1] --[[@as { rest: string, continues: boolean }]]
+  local row, column = unpack(vim.api.nvim_win_get_cursor(0)) ---@type integer, integer
+  local lines = vim.split(held.rest:gsub('\n', '\n' .. vim.fn.getline(row):match('^%s*')), '\n')
+  vim.api.nvim_buf_set_text(0, row - 1, column, row - 1, column, lines)
+  vim.api.nvim_win_set_cursor(0, { row + #lines - 1, #lines[#lines] + (#lines == 1 and column or 0) })
+  if held.continues then
+    M.suggest()
+  end
+end
+
+--- Holds back the part of an item that Neovim would spoil, until the item is accepted.
 ---@param item lsp.CompletionItem
-local function flatten(item)
+local function hold_back(item)
   local edit = item.textEdit --[[@as lsp.TextEdit]]
-  local key, rest = edit.newText:match('^([^\n$\\]*)(\n[^$\\]*)%$') ---@type string?, string?
-  if key and item.kind == Kind.Property then
-    edit.newText, item.insertTextFormat = key, vim.lsp.protocol.InsertTextFormat.PlainText
-    item.command = { title = 'Suggest', command = 'crd-ls.suggest', arguments = { rest } }
+  local word, rest ---@type string?, string?
+  if item.insertTextFormat == Format.Snippet then
+    if vim.snippet.active() and item.kind == Kind.Property then
+      -- There is one snippet at a time, so within one a block ends at its first tab stop.
+      word, rest = edit.newText:match('^([^\n$\\]*)(\n[^$\\]*)%$')
+    end
+  elseif vim.fn.has('nvim-0.12') == 0 then
+    word, rest = edit.newText:match('^(%S*)(%s.*)$') -- 0.11 cuts plain text at a space
+  end
+  if word then
+    edit.newText, item.insertTextFormat = word, Format.PlainText
+    local held = { rest = rest, continues = item.command ~= nil }
+    item.command = { title = 'Finish', command = 'crd-ls.finishCompletion', arguments = { held } }
   end
 end
 
@@ -69,9 +82,7 @@ function M.adapt(client)
       local items = result and result.items or {} ---@type lsp.CompletionItem[]
       for _, item in ipairs(items) do
         must_be_picked = must_be_picked or item.kind == Kind.Value
-        if vim.snippet.active() then
-          flatten(item)
-        end
+        hold_back(item)
       end
       if #items > 0 then
         -- Without a menu, a lone skeleton would leave only its label.

@@ -26,14 +26,18 @@ function M.name(buffer, client)
   end
   local name = 'untitled://' .. buffer
   rename(name)
-  vim.api.nvim_create_autocmd('BufWritePost', {
+  -- Does what `:write FILE` does for a buffer with no name.
+  vim.api.nvim_create_autocmd('BufWriteCmd', {
     buffer = buffer,
+    nested = true,
     callback = function(event)
-      if vim.api.nvim_buf_get_name(buffer) == name then
-        rename(event.match)
-        vim.cmd('silent write!') -- makes it that file's buffer, as `:write FILE` does for one with no name
+      if event.match == name then
+        vim.notify('E32: No file name', vim.log.levels.ERROR)
+        return
       end
-      return true
+      vim.api.nvim_del_autocmd(event.id)
+      rename(event.match)
+      vim.cmd('write!')
     end,
   })
 end
