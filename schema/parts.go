@@ -16,13 +16,15 @@ type Parts struct {
 	Interpolates bool
 }
 
-// An Offer is a completion inside a string.
+// An Offer is a completion inside a string, or one of a field's Words.
 type Offer struct {
-	// Text replaces the Replaces range of the decoded string.
+	// Text replaces the Replaces range of the decoded string. A word replaces all of it.
 	Text     string
 	Replaces Range
 	// Detail is a type or a few words; Doc is plain text.
 	Detail, Doc string
+	// Free means that people also write text of their own here.
+	Free bool
 }
 
 // A Reference is one name inside a string, such as "size" in ${schema.spec.size}.

@@ -35,8 +35,8 @@ func Types(t reflect.Type) []string {
 	return nil
 }
 
-// Describe returns the fields of a Go type, without descriptions. Each place gets a
-// field of its own, which the caller may change; only a type inside itself is shared.
+// Describe returns the fields of a Go type. Only those of Kubernetes' API types have descriptions.
+// Each place gets a field of its own, which the caller may change; only a type inside itself is shared.
 func Describe(t reflect.Type) *schema.Field { return describe(t, map[reflect.Type]*schema.Field{}) }
 
 func describe(t reflect.Type, enclosing map[reflect.Type]*schema.Field) *schema.Field {
@@ -58,6 +58,13 @@ func describe(t reflect.Type, enclosing map[reflect.Type]*schema.Field) *schema.
 		f.Properties = make(map[string]*schema.Field, len(l.members))
 		for key, member := range l.members {
 			f.Properties[key] = describe(member.Type, enclosing)
+		}
+		if documented, ok := reflect.New(t).Interface().(interface{ SwaggerDoc() map[string]string }); ok {
+			for key, description := range documented.SwaggerDoc() {
+				if property := f.Properties[key]; property != nil {
+					property.Description = description
+				}
+			}
 		}
 	}
 	return f

@@ -1,8 +1,6 @@
 package gatekeeper
 
 import (
-	"slices"
-
 	celschema "github.com/open-policy-agent/gatekeeper/v3/pkg/drivers/k8scel/schema"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
@@ -33,25 +31,24 @@ type use struct {
 	escapes bool
 }
 
-// follow returns the uses in a chain and, if it could be followed to its end,
-// the field that it arrives at.
-func (c chain) follow(engine string, parameters *schema.Field) (uses []use, end *schema.Field) {
+// follow returns the uses in a chain.
+func (c chain) follow(engine string, parameters *schema.Field) []use {
 	way := parameterRoots[engine][c.Steps[0].Text]
 	for i, name := range way {
 		if i+1 == len(c.Steps) || c.Steps[i+1].Computed { // what holds the parameters is used whole
-			return []use{{Token: c.Steps[i].Token, escapes: c.escapes}}, nil
+			return []use{{Token: c.Steps[i].Token, escapes: c.escapes}}
 		}
 		if c.Steps[i+1].Text != name {
-			return nil, nil
+			return nil
 		}
 	}
-	uses, end = []use{{Token: c.Steps[len(way)].Token}}, parameters
+	uses, end := []use{{Token: c.Steps[len(way)].Token}}, parameters
 	var at schema.Path
 	for _, s := range c.Steps[len(way)+1:] {
 		switch {
 		case len(at) == maxNesting:
 			uses[len(uses)-1].escapes = true
-			return uses, nil
+			return uses
 		case !s.Computed:
 			at = at.Child(s.Text)
 			uses = append(uses, use{Token: s.Token, field: at})
@@ -61,20 +58,19 @@ func (c chain) follow(engine string, parameters *schema.Field) (uses []use, end 
 			at = at.Child("*")
 		default:
 			uses[len(uses)-1].escapes = true
-			return uses, nil
+			return uses
 		}
 		end = end.Child(at[len(at)-1])
 	}
 	uses[len(uses)-1].escapes = c.escapes
-	return uses, end
+	return uses
 }
 
 // visitUses calls visit with the uses in each chain of a template's code.
 func visitUses(template schema.Object, parameters *schema.Field, visit func(block, []use)) {
 	for _, b := range blocks(template) {
 		for _, c := range b.chains() {
-			uses, _ := c.follow(b.engine, parameters)
-			visit(b, uses)
+			visit(b, c.follow(b.engine, parameters))
 		}
 	}
 }
@@ -113,61 +109,4 @@ func undeclaredParameters(template schema.Object) []schema.Problem {
 		}
 	})
 	return problems
-}
-
-// complete offers the names that can follow the dot before the cursor.
-func complete(template schema.Object, at schema.Path, offset int, _ schema.Resolver) []schema.Offer {
-	code := blocks(template)
-	i := slices.IndexFunc(code, func(b block) bool { return b.at.Equal(at) })
-	if i < 0 {
-		return nil
-	}
-	b := code[i]
-	typed, ok := b.language().SelectionAt(b.text, offset, schema.SortedKeys(parameterRoots[b.engine])...)
-	if !ok {
-		return nil
-	}
-	parameters := parameterFields(template)
-	_, parent := chain{Chain: typed.Chain}.follow(b.engine, parameters)
-	if len(typed.Steps) == 1 {
-		parent = variableFields(template, typed.Steps[0].Text, parameters)
-	}
-	return offers(parent, typed.Name, typed.Dot)
-}
-
-func offers(parent *schema.Field, word schema.Range, dot int) []schema.Offer {
-	var found []schema.Offer
-	for _, name := range parent.Names() {
-		field := parent.Properties[name]
-		offer := schema.Offer{Text: name, Replaces: word, Detail: field.TypeName()}
-		if field != nil {
-			offer.Doc = field.Description
-		}
-		if !(fieldchain.Token{Text: name}).IsName() {
-			offer.Text, offer.Replaces.Start = `["`+name+`"]`, dot
-		}
-		found = append(found, offer)
-	}
-	return found
-}
-
-// variableFields describes what is directly below Rego's input and CEL's variables.
-func variableFields(template schema.Object, variable string, parameters *schema.Field) *schema.Field {
-	switch variable {
-	case "input":
-		return mapping("", properties{"parameters": parameters, "review": mapping("The admission request under review.", nil)})
-	case "variables":
-		names := properties{
-			celschema.ParamsName: parameters,
-			celschema.ObjectName: mapping("The object under review; on deletion, the old one.", nil),
-		}
-		cel, _ := sourceFor(template, celEngine)
-		for _, declared := range schema.Get[[]any](cel.value, "variables") {
-			if name := schema.Get[string](declared, "name"); name != "" {
-				names[name] = &schema.Field{Description: schema.Get[string](declared, "expression")}
-			}
-		}
-		return mapping("", names)
-	}
-	return nil
 }

@@ -95,18 +95,18 @@ func TestComplete(t *testing.T) {
 		"x[input.parameters.zones[z].‸":     "x[input.parameters.zones[z].weight",
 		"input.‸":                           "input.review",
 		"cel:variables.params.?z‸":          "variables.params.?zones",
-		"cel:has(variables.‸)":              "has(variables.v)",
+		"cel:has(variables.‸)":              "has(variables.params)",
 		"# input.parameters.‸":              "",
 		"input.parameters. # ‸":             "",
 		`"input.parameters.‸`:               "",
-		"input.review.‸":                    "",
+		"input.review.‸":                    "input.review.userInfo",
 		"‸":                                 "",
 	} {
 		object, b := holding(t, strings.Replace(code, "‸", "", 1))
 		got := ""
 		for _, offer := range complete(object, b.at, strings.Index(strings.TrimPrefix(code, "cel:"), "‸"), nil) {
 			got = b.text[:offer.Replaces.Start] + offer.Text + b.text[offer.Replaces.End:]
-			if strings.Contains(got, "max-age") && !strings.Contains(got, `s["max-age"]`) {
+			if strings.Contains(got, "max-age") && !strings.Contains(strings.Replace(got, "[?", "[", 1), `s["max-age"]`) {
 				t.Errorf("%s: accepting gives %s", code, got)
 			}
 		}

@@ -74,15 +74,20 @@ func (m binding) element() binding {
 func selectable(f *schema.Field) []string {
 	var names []string
 	for _, name := range f.Names() {
-		escaped, ok := apiservercel.Escape(name)
-		if escaped == "__"+name+"__" {
-			escaped = name // kro takes a reserved word as it is
-		}
-		if ok {
+		if escaped, ok := escape(name); ok {
 			names = append(names, escaped)
 		}
 	}
 	return names
+}
+
+// escape spells a property as CEL does in a CRD, but kro takes a reserved word as it is.
+func escape(property string) (string, bool) {
+	escaped, ok := apiservercel.Escape(property)
+	if escaped == "__"+property+"__" {
+		return property, ok
+	}
+	return escaped, ok
 }
 
 func (g *graph) describeInstance() *schema.Field {

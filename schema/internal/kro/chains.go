@@ -13,8 +13,6 @@ type mention struct {
 	binding
 	// owner is what the name is a field of. It is nil for a variable.
 	owner *binding
-	// scope is what a variable was looked up in.
-	scope scope
 	// escapes means that an object or a list is used whole.
 	escapes bool
 }
@@ -112,7 +110,7 @@ func (f *chainReader) operand(variables scope) chain {
 		}
 		f.group(variables)
 	case t.IsName():
-		c = f.mention(mention{Token: t, binding: variables[t.Text], scope: variables})
+		c = f.mention(mention{Token: t, binding: variables[t.Text]})
 	case t.Text == "(" || t.Text == "[" || t.Text == "{":
 		f.group(variables)
 	case len(t.Text) <= 1: // an operator

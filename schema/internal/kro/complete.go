@@ -4,8 +4,11 @@ import (
 	"slices"
 	"strings"
 
+	krocel "github.com/kubernetes-sigs/kro/pkg/cel"
+
 	"github.com/crd-ls/crd-ls/internal/fieldchain"
 	"github.com/crd-ls/crd-ls/schema"
+	"github.com/crd-ls/crd-ls/schema/internal/celoffer"
 )
 
 func (s *system) complete(template schema.Object, at schema.Path, offset int, kinds schema.Resolver) []schema.Offer {
@@ -23,49 +26,30 @@ func (s *system) complete(template schema.Object, at schema.Path, offset int, ki
 	if !ok {
 		return nil
 	}
-	typed := schema.Range{Start: open + len(opening), End: offset}
-	return g.completeChain(text, typed, g.scopeOf(celString.resource), func(name string) bool {
-		return g.declares(celString, name) && celString.forbids(name) != ""
-	})
+	return g.environmentOf(celString).Complete(text, open+len(opening), offset)
 }
 
-// completeChain offers what can stand at the end of the typed part of an expression.
-func (g *graph) completeChain(text string, typed schema.Range, variables scope, hidden func(string) bool) []schema.Offer {
-	// With one more letter at the cursor, the last token is a name unless it is in a literal or a comment.
-	tokens := fieldchain.CEL.TokenizeRange(text[:typed.End]+"x", schema.Range{Start: typed.Start, End: typed.End + 1})
-	mentions, _ := g.follow(tokens, variables, false)
-	if len(mentions) == 0 || mentions[len(mentions)-1].End != typed.End+1 {
-		return nil
+func (g *graph) environmentOf(s celString) *celoffer.Environment {
+	env, err := krocel.DefaultEnvironment()
+	if err != nil {
+		panic(err) // it has no input
 	}
-	m := mentions[len(mentions)-1]
-	replaces := schema.Range{Start: m.Start, End: fieldchain.WordAt(text, typed.End).End}
-	var offers []schema.Offer
-	if m.owner != nil {
-		for _, name := range selectable(m.owner.field) {
-			offers = append(offers, offerOf(name, g.member(*m.owner, name), replaces))
+	variables := map[string]celoffer.Variable{}
+	for name, m := range g.scopeOf(s.resource) {
+		v := celoffer.Variable{Field: m.field}
+		if name == runtimeVariable {
+			v = celoffer.Declared(env, name)
 		}
-		return offers
-	}
-	for _, name := range schema.SortedKeys(m.scope) {
-		if !hidden(name) {
-			offers = append(offers, offerOf(name, m.scope[name], replaces))
+		if len(m.path) == 0 && m.kind.Kind != "" {
+			if v.Detail = m.kind.Kind; m.collection {
+				v.Detail = "[]" + v.Detail
+			}
 		}
+		v.Hidden = s.forbids(name) != ""
+		variables[name] = v
 	}
-	return offers
-}
-
-func offerOf(name string, m binding, replaces schema.Range) schema.Offer {
-	offer := schema.Offer{Text: name, Replaces: replaces, Detail: m.field.TypeName()}
-	if m.field != nil {
-		offer.Doc = m.field.Description
-	}
-	if len(m.path) == 0 && m.kind.Kind != "" {
-		offer.Detail = m.kind.Kind
-	}
-	if m.collection {
-		offer.Detail = "[]" + offer.Detail
-	}
-	return offer
+	// omit needs a feature gate that is off by default.
+	return &celoffer.Environment{CEL: env, Variables: variables, Escape: escape, Refused: []string{"omit"}}
 }
 
 // completeField completes a SimpleSchema string: its type, a marker's name, or a marker's value.
@@ -87,7 +71,7 @@ func (g *graph) completeField(at schema.Path, text string, offset int) []schema.
 	var values []string
 	switch m.name {
 	case "validation":
-		return g.completeChain(unescaped(text), schema.Range{Start: m.value.Start, End: offset}, ruleScope(self), func(string) bool { return false })
+		return celoffer.Rule(self.field, self.field).Complete(unescaped(text), m.value.Start, offset)
 	case "listMapKey":
 		values = self.element().field.Names()
 	case "default":

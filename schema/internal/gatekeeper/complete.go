@@ -1,0 +1,100 @@
+package gatekeeper
+
+import (
+	"reflect"
+	"slices"
+	"strconv"
+
+	celschema "github.com/open-policy-agent/gatekeeper/v3/pkg/drivers/k8scel/schema"
+	admissionv1 "k8s.io/api/admission/v1"
+	corev1 "k8s.io/api/core/v1"
+	plugincel "k8s.io/apiserver/pkg/admission/plugin/cel"
+
+	"github.com/crd-ls/crd-ls/internal/fieldchain"
+	"github.com/crd-ls/crd-ls/internal/gotype"
+	"github.com/crd-ls/crd-ls/schema"
+	"github.com/crd-ls/crd-ls/schema/internal/celoffer"
+)
+
+// complete offers what can stand at the cursor in a template's code.
+func complete(template schema.Object, at schema.Path, offset int, _ schema.Resolver) []schema.Offer {
+	code := blocks(template)
+	i := slices.IndexFunc(code, func(b block) bool { return b.at.Equal(at) })
+	switch {
+	case i < 0:
+		return nil
+	case code[i].engine == celEngine:
+		return environmentAt(template, at).Complete(code[i].text, 0, offset)
+	}
+	return completeInput(template, code[i].text, offset)
+}
+
+// environmentAt returns what both Gatekeeper's own engine and the generated policy
+// give the expression at a path, which ends in a list, an index and a key.
+func environmentAt(template schema.Object, at schema.Path) *celoffer.Environment {
+	item := at.Parent()
+	list := item.Parent().Key()
+	variables := schema.Get[[]any](template, item.Parent().Parent().Child("variables")...)
+	if i, ok := item[len(item)-1].(int); ok && list == "variables" {
+		variables = variables[:i]
+	}
+	parameters := parameterFields(template)
+	constraint := celoffer.AnyObject("The constraint.")
+	constraint.Properties["spec"] = mapping("", properties{"parameters": parameters})
+	constraint.Properties["spec"].Open = true
+
+	e := celoffer.Admission(nil)
+	e.Variables[plugincel.ParamsVarName] = celoffer.Variable{Field: constraint, Hidden: list != "variables"}
+	e.Compose(properties{
+		celschema.ParamsName: parameters,
+		celschema.ObjectName: celoffer.AnyObject("The object under review; on deletion, the old one."),
+	}, variables)
+	composed := e.Variables[plugincel.VariableVarName]
+	composed.Hidden = list == "matchCondition"
+	e.Variables[plugincel.VariableVarName] = composed
+	return e
+}
+
+// completeInput offers the fields below Rego's input.
+func completeInput(template schema.Object, rego string, offset int) []schema.Offer {
+	typed, ok := fieldchain.Rego.SelectionAt(rego, offset, "input")
+	if !ok {
+		return nil
+	}
+	parent := mapping("", properties{"parameters": parameterFields(template), "review": reviewFields()})
+	for _, step := range typed.Steps[1:] {
+		switch {
+		case !step.Computed:
+			parent = parent.Child(step.Text)
+		case parent.Is("array"):
+			parent = parent.Items
+		case parent != nil:
+			parent = parent.Values
+		}
+	}
+	var offers []schema.Offer
+	for _, name := range parent.Names() {
+		field := parent.Properties[name]
+		offer := schema.Offer{Text: name, Replaces: typed.Name, Detail: field.TypeName(), Free: parent.Open}
+		if field != nil {
+			offer.Doc = field.Description
+		}
+		if !(fieldchain.Token{Text: name}).IsName() {
+			offer.Text, offer.Replaces.Start = "["+strconv.Quote(name)+"]", typed.Dot
+		}
+		offers = append(offers, offer)
+	}
+	return offers
+}
+
+func reviewFields() *schema.Field {
+	review := gotype.Describe(reflect.TypeFor[admissionv1.AdmissionRequest]())
+	review.Description = "The admission request under review."
+	for _, name := range []string{"object", "oldObject"} {
+		review.Properties[name] = celoffer.AnyObject(review.Properties[name].Description)
+	}
+	namespace := gotype.Describe(reflect.TypeFor[corev1.Namespace]())
+	namespace.Description = "The Namespace that the object is in, which Gatekeeper adds to the request."
+	review.Properties["namespaceObject"] = namespace
+	return review
+}
