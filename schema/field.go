@@ -32,6 +32,12 @@ type Field struct {
 	Enum    []any
 	Bounds  Bounds
 	Rules   []Rule
+
+	// Words, if set, gives the strings to offer at a path of an object, in place of
+	// Enum: whole values or, for a map, its keys. No verdict rests on it.
+	Words func(object Object, at Path, kinds Resolver) []Offer `json:"-"`
+	// Complete is [Parts.Complete] for a string that is in the same language wherever it is.
+	Complete func(object Object, at Path, offset int, kinds Resolver) []Offer `json:"-"`
 }
 
 // Bounds are the limits on a value. Nil means none.

@@ -11,6 +11,8 @@ import (
 // groupsWithCEL are those whose kinds hold expressions that the server compiles.
 var groupsWithCEL = []string{"admissionregistration.k8s.io", "resource.k8s.io"}
 
+func holdsCEL(at schema.Path) bool { return strings.HasSuffix(strings.ToLower(at.Key()), "expression") }
+
 // tooMuchCEL reports whether compiling an object's expressions would take too long.
 func tooMuchCEL(gvk schema.GVK, object schema.Object) bool {
 	if !slices.Contains(groupsWithCEL, gvk.Group) {
@@ -21,7 +23,7 @@ func tooMuchCEL(gvk schema.GVK, object schema.Object) bool {
 	schema.Walk(object, func(at schema.Path, value any) {
 		text, isText := value.(string)
 		switch {
-		case !isText || !strings.HasSuffix(strings.ToLower(at.Key()), "expression"):
+		case !isText || !holdsCEL(at):
 		case at.HasPrefix("spec", "variables"):
 			variables = append(variables, text)
 			total++

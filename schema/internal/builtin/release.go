@@ -25,7 +25,7 @@ type release struct {
 
 func newRelease(minor int) *release {
 	r := &release{minor: minor}
-	r.fields = openapifield.New(r.definitions)
+	r.fields = openapifield.New(r.definitions, withOffers)
 	r.differing = sync.OnceValue(func() map[string][]facts.Member {
 		byName := map[string][]facts.Member{}
 		for _, m := range facts.Members {

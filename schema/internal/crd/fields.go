@@ -11,7 +11,7 @@ import (
 	"github.com/crd-ls/crd-ls/schema/internal/openapifield"
 )
 
-var upstream = openapifield.New(openapi.GetOpenAPIDefinitions)
+var upstream = openapifield.New(openapi.GetOpenAPIDefinitions, withOffers)
 
 // describeVersion describes the objects of one version of a CRD.
 func describeVersion(crd *schema.CRD, index int) *schema.Field {

@@ -4,13 +4,17 @@ import (
 	"slices"
 	"sync"
 
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/schema/internal/crd"
+	"github.com/crd-ls/crd-ls/schema/internal/words"
 )
 
 var (
 	workflowsPath    = schema.Path{"spec", "workflows"}
 	dependenciesPath = schema.Path{"spec", "dependencies"}
+	scopePath        = apiPath.Child("spec", "scope")
 	// configPath is newer than the bundled CRD.
 	configPath = workflowsPath.Child("config")
 )
@@ -37,6 +41,7 @@ func extend(kind *schema.Kind) {
 func describe(root *schema.Field) *schema.Field {
 	text := &schema.Field{Types: []string{"string"}}
 	root = crd.Graft(root, apiPath, crdFields())
+	root = crd.Graft(root, scopePath, words.With(root.At(scopePath), words.Always(words.Closed(apiextensionsv1.NamespaceScoped))))
 	root = crd.Graft(root, configPath, &schema.Field{
 		Types: []string{"object"}, Open: true,
 		Properties: map[string]*schema.Field{"pipelineNamespace": text, "reconciliationInterval": text},
@@ -56,8 +61,8 @@ func describe(root *schema.Field) *schema.Field {
 // webhookProblems are the webhook's checks that need no cluster.
 func webhookProblems(promise schema.Object) []schema.Problem {
 	var problems []schema.Problem
-	if scope := apiPath.Child("spec", "scope"); schema.Get[string](promise, scope...) == "Cluster" {
-		problem := schema.Errorf(schema.CodeInvalidTemplate, scope, "a Promise's API must be Namespaced")
+	if schema.Get[string](promise, scopePath...) == "Cluster" {
+		problem := schema.Errorf(schema.CodeInvalidTemplate, scopePath, "a Promise's API must be Namespaced")
 		problem.Suggestion = "Namespaced"
 		problems = append(problems, problem)
 	}

@@ -17,18 +17,25 @@ import (
 
 // A Set converts the definitions of one generated package. It is safe for concurrent use.
 type Set struct {
-	load func(common.ReferenceCallback) map[string]common.OpenAPIDefinition
+	load  func(common.ReferenceCallback) map[string]common.OpenAPIDefinition
+	amend Amender
 
 	mu          sync.Mutex
 	definitions map[string]common.OpenAPIDefinition
 	fields      map[string]*schema.Field
 	// pending completes references once their targets are whole: definitions may be cyclic.
 	pending []func()
+	// fresh names the definitions that are converted but not yet amended.
+	fresh []string
 }
 
+// An Amender returns a property, or a copy that says more than OpenAPI does. Its name
+// has neither the definition's domain nor its version: "core.Secret.type".
+type Amender func(name string, property *schema.Field) *schema.Field
+
 // New returns the set of a GetOpenAPIDefinitions function, which it does not call yet.
-func New(load func(common.ReferenceCallback) map[string]common.OpenAPIDefinition) *Set {
-	return &Set{load: load, fields: map[string]*schema.Field{}}
+func New(load func(common.ReferenceCallback) map[string]common.OpenAPIDefinition, amend Amender) *Set {
+	return &Set{load: load, amend: amend, fields: map[string]*schema.Field{}}
 }
 
 // Field describes a definition such as io.k8s.api.core.v1.Pod. It is nil if there is none.
@@ -42,8 +49,24 @@ func (s *Set) Field(definitionName string) *schema.Field {
 	for _, complete := range s.pending {
 		complete()
 	}
-	s.pending = nil
+	for _, name := range s.fresh {
+		// Every reference to the definition shares this map.
+		properties, prefix := s.fields[name].Properties, shortName(name)+"."
+		for key, property := range properties {
+			properties[key] = s.amend(prefix+key, property)
+		}
+	}
+	s.pending, s.fresh = nil, nil
 	return f
+}
+
+// shortName turns io.k8s.api.core.v1.Pod into core.Pod.
+func shortName(definition string) string {
+	parts := strings.Split(definition, ".")
+	if n := len(parts); n >= 3 {
+		return parts[n-3] + "." + parts[n-1]
+	}
+	return definition
 }
 
 func (s *Set) definition(name string) *schema.Field {
@@ -55,7 +78,7 @@ func (s *Set) definition(name string) *schema.Field {
 		return special(name)
 	}
 	f := new(schema.Field)
-	s.fields[name] = f
+	s.fields[name], s.fresh = f, append(s.fresh, name)
 	if known := special(name); known != nil {
 		*f = *known
 	} else {

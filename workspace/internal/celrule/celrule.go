@@ -3,11 +3,6 @@
 package celrule
 
 import (
-	"encoding/json"
-	"strings"
-
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-
 	"github.com/crd-ls/crd-ls/internal/fieldchain"
 	"github.com/crd-ls/crd-ls/schema"
 )
@@ -31,33 +26,6 @@ func schemaOf(parent schema.Path, step fieldchain.Step) schema.Path {
 	}
 	return parent.Child("properties", step.Text)
 }
-
-// Complete offers the fields after "self." in a CEL rule.
-func Complete(document any, at schema.Path, offset int) []schema.Offer {
-	owner, ok := ruleOwner(at)
-	if !ok {
-		return nil
-	}
-	typed, ok := fieldchain.CEL.SelectionAt(schema.Get[string](document, at...), offset, variables...)
-	if !ok {
-		return nil
-	}
-	for _, step := range typed.Steps[1:] {
-		owner = schemaOf(owner, step)
-	}
-	properties := schema.Get[schema.Object](document, owner.Child("properties")...)
-	var offers []schema.Offer
-	for _, name := range schema.SortedKeys(properties) {
-		var declared apiextensionsv1.JSONSchemaProps
-		encoded, _ := json.Marshal(properties[name]) // it came from JSON
-		_ = json.Unmarshal(encoded, &declared)       // a half-typed schema still has a name
-		field := schema.FieldOf(&declared)
-		offers = append(offers, schema.Offer{Text: celEscapes.Replace(name), Replaces: typed.Name, Detail: field.TypeName(), Doc: field.Description})
-	}
-	return offers
-}
-
-var celEscapes = strings.NewReplacer("__", "__underscores__", ".", "__dot__", "-", "__dash__", "/", "__slash__")
 
 // References returns the fields that the CEL rules of a document name through self.
 func References(document any) []schema.Reference {

@@ -90,14 +90,15 @@ func Complete(q *query.Ctx, path string, offset int) []Completion {
 
 // exactFirst moves what is typed in full to the front, since some editors take the first item that starts with it.
 func (c *completer) exactFirst(completions []Completion) []Completion {
-	rank := func(completion Completion) int {
+	// The longest wins: limits.cpu ends in cpu.
+	matched := func(completion Completion) int {
 		before, isTyped := strings.CutSuffix(c.Text[:c.Offset], completion.Label)
 		if last, _ := utf8.DecodeLastRuneInString(before); isTyped && !unicode.IsLetter(last) {
-			return 0
+			return len(completion.Label)
 		}
-		return 1
+		return 0
 	}
-	slices.SortStableFunc(completions, func(a, b Completion) int { return rank(a) - rank(b) })
+	slices.SortStableFunc(completions, func(a, b Completion) int { return matched(b) - matched(a) })
 	return completions
 }
 

@@ -29,6 +29,8 @@ func (c *completer) keys(q *query.Ctx) []Completion {
 	switch {
 	case sc.Fields() == nil && len(path) == 0 && fresh && !c.Flow:
 		return slices.Concat(c.skeletons(q), c.properties(holder, true))
+	case holder != nil && holder.Words != nil && holder.Values != nil:
+		return c.mapKeys(holder)
 	case holder.Is("array") && fresh && !c.Flow && c.hang() == 0:
 		c.Lead, holder = "- ", holder.Items
 		fallthrough

@@ -1,13 +1,12 @@
 package ide
 
 import (
+	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/crd-ls/crd-ls/internal/bug"
 	"github.com/crd-ls/crd-ls/schema"
-	"github.com/crd-ls/crd-ls/workspace/internal/celrule"
 	"github.com/crd-ls/crd-ls/workspace/internal/draft"
 	"github.com/crd-ls/crd-ls/workspace/internal/syntax"
 )
@@ -26,15 +25,14 @@ func (c *completer) values() []Completion {
 	return c.allowed(sc.Fields().At(path))
 }
 
-// allowed offers a field's default, and what its enum or type allows.
+// allowed offers a field's words, or else its default and what its enum or type allows.
 func (c *completer) allowed(f *schema.Field) []Completion {
+	if f != nil && f.Words != nil && f.Values == nil {
+		return c.words(f)
+	}
 	var completions []Completion
 	for _, value := range draft.Values(f) {
-		label := fmt.Sprint(value)
-		if label == "" {
-			label = `""`
-		}
-		completion := c.token(CompletesValue, label, value)
+		completion := c.token(CompletesValue, valueLabel(value), value)
 		if value == f.Default {
 			completion.Detail = "default"
 		}
@@ -49,24 +47,27 @@ func (c *completer) allowed(f *schema.Field) []Completion {
 	return completions
 }
 
+func valueLabel(value any) string { return cmp.Or(fmt.Sprint(value), `""`) }
+
 // insideString offers parts of a string that is in a language of its own.
 func (c *completer) insideString() []Completion {
-	offers := celrule.Complete(c.Value, c.Path, c.Offset)
+	var offers []schema.Offer
 	for _, sc := range c.scopes {
+		at := c.Path[len(sc.Root):]
 		if complete := sc.Parts().Complete; complete != nil {
-			bug.Shield(func() { offers = append(offers, complete(sc.Object, c.Path[len(sc.Root):], c.Offset, c.view)...) })
+			bug.Shield(func() { offers = append(offers, complete(sc.Object, at, c.Offset, c.view)...) })
+		}
+		// Where an outer template has offers, the cursor is in its syntax and not in the field's.
+		if f := sc.Fields().At(at); f != nil && f.Complete != nil && len(offers) == 0 {
+			bug.Shield(func() { offers = f.Complete(sc.Object, at, c.Offset, c.view) })
 		}
 	}
 	var completions []Completion
-	for _, offer := range offers {
-		completion := Completion{Label: offer.Text, Sort: CompletesName, Detail: offer.Detail}
-		completion.Edit = c.replace(c.SpanOf(offer.Replaces), c.Lead+c.escape(offer))
-		if offer.Doc != "" {
-			completion.Doc = &Doc{Name: offer.Text, Type: offer.Detail, Description: offer.Doc}
-		}
-		if !strings.ContainsAny(offer.Text, "\r\n") && !slices.ContainsFunc(completions, func(other Completion) bool { return other.Label == offer.Text }) {
-			completions = append(completions, completion)
-		}
+	for _, offer := range usable(offers) {
+		completions = append(completions, Completion{
+			Label: offer.Text, Sort: sortOf(offer, CompletesName), Detail: offer.Detail, Doc: offerDoc(offer),
+			Edit: c.replace(c.SpanOf(offer.Replaces), c.Lead+c.escape(offer)),
+		})
 	}
 	return completions
 }
