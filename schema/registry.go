@@ -16,6 +16,8 @@ import (
 type Cluster struct {
 	// Release is the Kubernetes release that it behaves as: "1.34".
 	Release string
+	// Releases are those that settings can ask for, the newest first.
+	Releases []string
 
 	systems   []System
 	templates map[GroupKind]System

@@ -25,7 +25,7 @@ func (All) Cluster(options schema.Options) (*schema.Cluster, error) {
 	if err != nil {
 		return nil, err
 	}
-	return schema.NewCluster(fmt.Sprintf("1.%d", builtin.Minor()),
+	cluster := schema.NewCluster(fmt.Sprintf("1.%d", builtin.Minor()),
 		apiServer,
 		crd.New(options),
 		gatekeeper.New(options),
@@ -33,7 +33,9 @@ func (All) Cluster(options schema.Options) (*schema.Cluster, error) {
 		mrd.New(options),
 		kro.New(options),
 		kratix.New(options),
-	), nil
+	)
+	cluster.Releases = builtin.Releases()
+	return cluster, nil
 }
 
 // Vet says what is wrong with options.

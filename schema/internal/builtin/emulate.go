@@ -24,6 +24,15 @@ import (
 // Newest returns the newest release that is known, such as "1.37".
 func Newest() string { return fmt.Sprintf("1.%d", facts.Newest) }
 
+// Releases returns all that can be emulated, the newest first.
+func Releases() []string {
+	var names []string
+	for minor := facts.Newest; minor >= facts.Oldest; minor-- {
+		names = append(names, fmt.Sprintf("1.%d", minor))
+	}
+	return names
+}
+
 // Minor returns the minor number of the emulated release.
 func Minor() int {
 	if s := current.Load(); s != nil {

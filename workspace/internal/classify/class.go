@@ -6,6 +6,7 @@ import (
 
 	"github.com/crd-ls/crd-ls/workspace/config"
 	"github.com/crd-ls/crd-ls/workspace/internal/files"
+	"github.com/crd-ls/crd-ls/workspace/internal/given"
 	"github.com/crd-ls/crd-ls/workspace/internal/query"
 )
 
@@ -87,7 +88,7 @@ func (class Class) IsPatch() bool { return class.Role == Patch || class.Role == 
 func (class Class) Format(c *query.Ctx) *Format {
 	switch class.Role {
 	case Settings:
-		return &Format{Fields: config.Fields}
+		return settingsFormat(given.Cluster.Get(c))
 	case BuildFile:
 		return Installed.Get(c).Named(class.Tool).Format()
 	}
