@@ -2,7 +2,9 @@ package main
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -230,3 +232,28 @@ func TestOfferedNamesCompile(t *testing.T) {
 		}
 	}
 }
+
+func TestIndexIsFoundByItsKey(t *testing.T) {
+	const marked = "apiVersion: templates.gatekeeper.sh/v1\nkind: ConstraintTemplate\nspec:\n" +
+		"  crd: {spec: {validation: {openAPIV3Schema: {properties: {max-age: {}}}}}}\n  targets:\n  - rego: input.parameters.ma‸\n"
+	offers := newOfferTest(t, "a.yaml").offers(marked)
+	if len(offers) != 1 || offers[0].Filter != "max-age" || offers[0].Edit.Range.End.Column-offers[0].Edit.Range.Start.Column != len("ma") {
+		t.Errorf("got %+v, want an item that an editor shows for the letters after the dot", offers)
+	}
+}
+
+// Enter accepts an offer of a closed set, so such a set must hold all that is valid.
+func TestValidValueIsTheFirstOfClosedOffers(t *testing.T) {
+	eachSample(t, func(t *testing.T, s sample, _ *rand.Rand) {
+		snapshot, file := s.with(s.text)
+		for _, word := range lastWord.FindAllStringSubmatchIndex(s.text, -1) {
+			written := s.text[word[2]:word[3]]
+			offers := analysis.Complete(t.Context(), snapshot, file, word[3])
+			if len(offers) > 0 && offers[0].Sort == analysis.CompletesValue && offers[0].Label != written {
+				t.Errorf("%s would become %s", s.text[word[0]:word[1]], offers[0].Label)
+			}
+		}
+	})
+}
+
+var lastWord = regexp.MustCompile(`(?m)(?:\w+:|-) ([A-Za-z][\w./-]*)$`)

@@ -6,9 +6,11 @@ import (
 	"strings"
 
 	"github.com/crd-ls/crd-ls/internal/bug"
+	"github.com/crd-ls/crd-ls/internal/fieldchain"
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace/internal/draft"
 	"github.com/crd-ls/crd-ls/workspace/internal/syntax"
+	"github.com/crd-ls/crd-ls/workspace/text"
 )
 
 // values offers whole values.
@@ -63,11 +65,17 @@ func (c *completer) insideString() []Completion {
 		}
 	}
 	var completions []Completion
+	word := c.SpanOf(fieldchain.WordAt(c.Text, c.Offset))
 	for _, offer := range usable(offers) {
-		completions = append(completions, Completion{
-			Label: offer.Text, Sort: sortOf(offer, CompletesName), Detail: offer.Detail, Doc: offerDoc(offer),
-			Edit: c.replace(c.SpanOf(offer.Replaces), c.Lead+c.escape(offer)),
-		})
+		completion := Completion{Label: offer.Text, Sort: sortOf(offer, CompletesName), Detail: offer.Detail, Doc: offerDoc(offer)}
+		span := c.SpanOf(offer.Replaces)
+		// Editors match the replaced text against the item, so an index removes its dot in an edit of its own.
+		if strings.HasPrefix(offer.Text, "[") && span.Start < word.Start && c.chunk.Text[span.Start] == '.' {
+			completion.Also = []text.Edit{c.replace(text.Span{Start: span.Start, End: word.Start}, "")}
+			completion.Filter, span.Start = strings.Trim(offer.Text, `[?"]`), word.Start
+		}
+		completion.Edit = c.replace(span, c.Lead+c.escape(offer))
+		completions = append(completions, completion)
 	}
 	return completions
 }
