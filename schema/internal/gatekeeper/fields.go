@@ -8,6 +8,7 @@ import (
 
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/schema/internal/crd"
+	"github.com/crd-ls/crd-ls/schema/internal/words"
 )
 
 type properties = map[string]*schema.Field
@@ -114,6 +115,10 @@ func constraintFields(root *schema.Field) *schema.Field {
 	action := text("What a violation leads to. With scoped, scopedEnforcementActions says.", actions...)
 	action.Default = root.At(actionPath).Default
 	root = crd.Graft(root, actionPath, action)
+	for _, selector := range []string{"labelSelector", "namespaceSelector"} {
+		at := schema.Path{"spec", "match", selector, "matchExpressions", 0, "operator"}
+		root = crd.Graft(root, at, words.With(root.At(at), words.Always(words.Closed(operators...))))
+	}
 	return crd.Graft(root, scopedPath, list("An action for each enforcement point, used when enforcementAction is scoped.", mapping("", properties{
 		"action": text("What a violation leads to at these points.", scopedActions...),
 		"enforcementPoints": list("Where the action applies.", mapping("", properties{
