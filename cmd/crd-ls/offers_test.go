@@ -179,7 +179,11 @@ func TestNoFreeOfferIsRefused(t *testing.T) {
 		{webhookText("rules: [{operations: [CREATE], apiGroups: [apps, ‸], apiVersions: [v1], resources: [a]}]"), "batch !*"},
 		{webhookText("rules: [{operations: [CREATE], apiGroups: [apps], apiVersions: [‸], resources: [a]}]"), "v1 *"},
 	} {
-		test.expect(c[0], c[1], analysis.CompletesFreeValue)
+		sort := analysis.CompletesFreeValue
+		if strings.Contains(c[0], "‸:") {
+			sort = analysis.CompletesField
+		}
+		test.expect(c[0], c[1], sort)
 	}
 }
 

@@ -16,7 +16,7 @@ export class Typist {
   }
 
   async type(text: string): Promise<void> {
-    for (const part of text.split(/([\n\t\b])/).filter(Boolean)) {
+    for (const part of text.split(/([\n\t\b])|(?<=: )/).filter(Boolean)) {
       const key = namedKeys[part];
       await (key ? this.#window.keys.press(key) : this.#window.keys.type(part));
       if (!key) await this.#save();

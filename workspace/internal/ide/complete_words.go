@@ -42,7 +42,7 @@ func (c *completer) mapKeys(f *schema.Field) []Completion {
 	var completions []Completion
 	for _, word := range c.wordsAt(f, c.field()) {
 		if _, written := present[word.Text]; !written {
-			completion := c.token(sortOf(word, CompletesField), word.Text, word.Text)
+			completion := c.token(CompletesField, word.Text, word.Text) // not free: a key of one's own ends in a colon, not in Enter
 			completion.Detail = f.Values.TypeName()
 			c.addValue(&completion, word.Text, f.Values)
 			completions = append(completions, completion)
