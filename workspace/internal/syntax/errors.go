@@ -25,6 +25,7 @@ const (
 	missingColon = "could not find expected ':'"
 	endInString  = "found unexpected end of stream"
 	neverClosed  = "this quoted string is never closed"
+	lacksColon   = `a ":" and a space must follow this key`
 )
 
 // A rewording puts a parser's complaint in the user's terms.
@@ -37,7 +38,7 @@ type rewording struct {
 var rewordings = map[string]rewording{
 	endInString:                                      {neverClosed, true},
 	"found unexpected document indicator":            {neverClosed, true},
-	missingColon:                                     {`a ":" and a space must follow this key; if it is text, indent it further`, true},
+	missingColon:                                     {lacksColon + "; if it is text, indent it further", true},
 	"did not find expected ',' or ']'":               {`this list lacks a "," or its closing "]"`, true},
 	"did not find expected ',' or '}'":               {`this mapping lacks a "," or its closing "}"`, true},
 	"mapping values are not allowed in this context": {`a ":" is not allowed here; check the indentation, or quote the value`, false},
@@ -77,6 +78,9 @@ func (d *Document) locateSyntaxError(err error) Fault {
 	}
 	if space, found := misplacedSpace(d.Text, offset); found {
 		return syntaxFault(space, "this is a no-break space (U+00A0), which YAML reads as text; use a plain space")
+	}
+	if key, found := d.halfTypedKey(offset); found {
+		return syntaxFault(key, lacksColon)
 	}
 	switch {
 	case strings.HasPrefix(d.Text[offset:], "\t"):
