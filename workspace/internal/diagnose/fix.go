@@ -105,7 +105,7 @@ func (pl *placer) insertion(place syntax.Place, names []string, fields map[strin
 		var d draft.Draft
 		for _, name := range names {
 			d.NewLine(indent)
-			d.Entry(name, fields[name], indent, 1)
+			d.Entry(name, fields[name], indent)
 		}
 		return d.Plain()
 	}

@@ -38,8 +38,8 @@ func (p part) child(step any) part {
 }
 
 // Entry writes a key, whose column is indent, with its value or the block that it opens.
-func (d *Draft) Entry(name string, f *schema.Field, indent, depth int) {
-	d.entry(name, part{Field: f, depth: depth}, indent)
+func (d *Draft) Entry(name string, f *schema.Field, indent int) {
+	d.entry(name, part{Field: f}, indent)
 }
 
 // Section is [Draft.Entry] for a top-level key of a kind, such as spec, with the kind's blanks.

@@ -112,10 +112,10 @@ func (c *completer) addValue(completion *Completion, name string, f *schema.Fiel
 func (c *completer) draftBlock(d *draft.Draft, name string, f *schema.Field) {
 	switch sc := c.scope(); {
 	case len(c.field()) > 0 || sc.FileFields != nil:
-		d.Entry(name, f, c.hang(), 0)
+		d.Entry(name, f, c.hang())
 	case name == "metadata":
 		d.Partial = false // even a patch names its object
-		d.Entry(name, identityFields.Properties[name], c.hang(), 0)
+		d.Entry(name, identityFields.Properties[name], c.hang())
 	default:
 		d.Section(sc.Kind, name, c.hang())
 	}
