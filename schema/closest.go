@@ -1,7 +1,9 @@
 package schema
 
 import (
+	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/agnivade/levenshtein"
 )
@@ -24,6 +26,22 @@ func Closest(written string, candidates []string) string {
 		}
 	}
 	return best
+}
+
+// isOnlySlip reports whether written is within one edit of meant, and as close to no other
+// candidate. A changed digit is no slip: ipv4 and ipv6 are both spelt right.
+func isOnlySlip(written, meant string, candidates []string) bool {
+	edits := func(candidate string) int { return distance(strings.ToLower(written), strings.ToLower(candidate)) }
+	if meant == "" || edits(meant) > 1 || digits(written) != digits(meant) {
+		return false
+	}
+	return !slices.ContainsFunc(candidates, func(other string) bool {
+		return other != meant && len(other) <= len(written)+1 && edits(other) <= edits(meant)
+	})
+}
+
+func digits(s string) string {
+	return strings.Join(strings.FieldsFunc(s, func(r rune) bool { return !unicode.IsDigit(r) }), "")
 }
 
 // distance counts edits, with two swapped neighbours as one.

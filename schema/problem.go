@@ -3,6 +3,7 @@ package schema
 import (
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // A Problem is one thing that is wrong with an object.
@@ -23,6 +24,14 @@ type Problem struct {
 	Within *Range
 	// Suggestion is text that would be right in place of what is blamed.
 	Suggestion string
+	// Allowed are all the values that would be right at Path, if they can be listed.
+	Allowed []any
+	// Homes are the free paths at which the entry at Path would be right, the likeliest first.
+	Homes []Path
+	// Certain means that Suggestion, or else the only one of Homes, is beyond doubt what was meant.
+	Certain bool
+	// Selector leads to the labels that the mapping at Path must have too.
+	Selector Path
 	// Expected is the type that was wanted, for CodeWrongType.
 	Expected string
 	// Rule is the CEL expression that failed, for CodeRuleFailed, if that is known.
@@ -68,6 +77,9 @@ func (p Problem) In(start, end int) Problem {
 func (p Problem) Suggest(written string, candidates []string) Problem {
 	if closest := Closest(written, candidates); closest != "" {
 		p.Suggestion = closest
+		// Values that differ in one letter, such as large and xlarge, often differ in meaning.
+		isName := p.Code == CodeUnknownField || p.Code == CodeUnknownKind
+		p.Certain = (isName || strings.EqualFold(written, closest)) && isOnlySlip(written, closest, candidates)
 		p.Message += fmt.Sprintf("; did you mean %q?", closest)
 	}
 	return p
@@ -91,6 +103,13 @@ func Relocate(problems []Problem, translate func(Path) Path) []Problem {
 		p.Path, p.Related = translate(p.Path), slices.Clone(p.Related)
 		for j := range p.Related {
 			p.Related[j].Path = translate(p.Related[j].Path)
+		}
+		p.Homes = slices.Clone(p.Homes)
+		for j, home := range p.Homes {
+			p.Homes[j] = translate(home)
+		}
+		if p.Selector != nil {
+			p.Selector = translate(p.Selector)
 		}
 	}
 	return moved

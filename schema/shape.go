@@ -17,7 +17,7 @@ func CheckShape(root *Field, object Object) []Problem {
 			return
 		}
 		if !f.Fits(value) {
-			problems = append(problems, WrongType(at, value, f.Types...))
+			problems = append(problems, Misplaced(root, object, WrongType(at, value, f.Types...)))
 			return
 		}
 		switch value := value.(type) {
@@ -73,66 +73,6 @@ func typeInWords(typ string) string {
 		return typ
 	}
 	return "a " + typ
-}
-
-// UnknownField is the problem of a key that root does not declare. It says
-// what was probably meant: a similar name, or the same name one level away.
-func UnknownField(root *Field, object any, at Path) Problem {
-	key, parentPath := at.Key(), at.Parent()
-	parent := root.At(parentPath)
-	siblings := Get[Object](object, parentPath...)
-	unused := slices.DeleteFunc(parent.Names(), func(name string) bool {
-		_, written := siblings[name]
-		return written
-	})
-	problem := Errorf(CodeUnknownField, at, "unknown field %s", Quote(key)).AtKey()
-	misspelt := problem.Suggest(key, unused)
-	if strings.EqualFold(misspelt.Suggestion, key) {
-		return misspelt
-	}
-	if home, direction := homeOf(root, object, at); home != nil {
-		problem.Message = fmt.Sprintf("unknown field %s; it belongs %s, %s", Quote(key), under(home.Parent()), direction)
-		problem.Related = []Related{{Path: home, Message: "it belongs here"}}
-		return problem
-	}
-	return misspelt
-}
-
-// homeOf finds the free place that a key has if only its indentation is wrong.
-func homeOf(root *Field, object any, at Path) (home Path, direction string) {
-	key, parent := at.Key(), at.Parent()
-	free := func(place Path) bool {
-		f := root.At(place)
-		_, taken := place.Child(key).Find(object)
-		return f != nil && f.Properties[key] != nil && !taken
-	}
-	var deeper []Path
-	for _, name := range root.At(parent).Names() {
-		if place := parent.Child(name); free(place) {
-			if _, written := place.Find(object); written {
-				return place.Child(key), "one level deeper"
-			}
-			deeper = append(deeper, place)
-		}
-	}
-	outer := parent.Parent()
-	if len(outer) > 0 && parent.Key() == "" { // step out of a list's item too
-		outer = outer.Parent()
-	}
-	if len(parent) > 0 && free(outer) {
-		return outer.Child(key), "one level up"
-	}
-	if len(deeper) == 1 && deeper[0].Key() != "status" {
-		return deeper[0].Child(key), "one level deeper"
-	}
-	return nil, ""
-}
-
-func under(at Path) string {
-	if len(at) == 0 {
-		return "at the top"
-	}
-	return "under " + at.String()
 }
 
 // MissingField is the problem of a required field that is not written.

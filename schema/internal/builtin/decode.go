@@ -80,7 +80,7 @@ func (d *partialDecode) leaf(at schema.Path, value any, t reflect.Type) {
 	case fits(value, t):
 		return
 	default:
-		d.problems = append(d.problems, decodeError(at, value, t))
+		d.problems = append(d.problems, schema.Misplaced(d.fields(), d.object, decodeError(at, value, t)))
 		d.addRepair(at, value)
 	}
 	at.Set(d.without, nil)

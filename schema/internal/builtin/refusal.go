@@ -126,7 +126,7 @@ func (s *server) withSuccessor(problem schema.Problem, api *facts.API) schema.Pr
 	switch {
 	case home != nil && home != api && slices.Contains(api.FitsIn, home.APIVersion):
 		problem.Message += "; use " + home.APIVersion
-		problem.Suggestion = home.APIVersion
+		problem.Suggestion, problem.Certain = home.APIVersion, meansTheSame(api, home)
 	case home != nil && home != api:
 		problem.Message += "; use " + home.APIVersion + ", whose fields differ"
 	case api.Kind == "PodSecurityPolicy":
@@ -135,4 +135,10 @@ func (s *server) withSuccessor(problem schema.Problem, api *facts.API) schema.Pr
 		problem.Message += "; use " + api.ReplacedBy[0] + " " + api.ReplacedBy[1]
 	}
 	return problem
+}
+
+// meansTheSame reports whether text that fits an API and its successor does the same in both.
+func meansTheSame(api, successor *facts.API) bool {
+	graduated := strings.Contains(gvkOf(api).Version, "beta") && !strings.Contains(gvkOf(successor).Version, "alpha")
+	return graduated && api.Kind != "PodDisruptionBudget" // its empty selector went from no pods to all
 }

@@ -44,6 +44,7 @@ func findHome(cause *schema.Problem, others []schema.Problem) {
 		if p.Code == schema.CodeMissingField && len(p.Path) > 1 && p.Path.Key() == cause.Path.Key() {
 			cause.Message += "; it belongs under " + p.Path.Parent().String()
 			cause.Related = []schema.Related{{Path: p.Path, Message: "it belongs here"}}
+			cause.Homes = []schema.Path{p.Path}
 			return
 		}
 	}

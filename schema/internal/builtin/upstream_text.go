@@ -9,6 +9,7 @@ var upstreamText verdict.Patterns
 var (
 	invalidSelector  = upstreamText.Text("invalid label selector")
 	selectorMismatch = upstreamText.Text("`selector` does not match template")
+	validValues      = upstreamText.Text("valid values: ")
 	eitherField      = upstreamText.Text(" or ")
 	ofLimit          = upstreamText.Text(" limit")
 )

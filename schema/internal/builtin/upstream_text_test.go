@@ -46,6 +46,7 @@ func TestUpstreamText(t *testing.T) {
 				restartPolicyRules: [{action: Restart, exitCodes: {operator: In, values: [1]}}]}]`),
 		podWith("resources: {limits: {cpu: 2, gpu: 1}}", "resources: {limits: {cpu: 1}}"),
 		manifest("v1 PersistentVolumeClaim", "spec: {dataSource: {kind: PersistentVolumeClaim}, dataSourceRef: {kind: PersistentVolumeClaim}}"),
+		manifest("batch/v1 Job", "spec: {template: {spec: {"+container+"}}}"),
 		manifest("v1 Node", "spec: {taints: [{key: k, effect: Soon}]}"),
 		manifest("v1 Service", "spec: {clusterIP: none, ports: [{port: 80}]}"),
 		manifest("v1 Secret", "metadata: {name: A}, stringData: {a/b: c}"),

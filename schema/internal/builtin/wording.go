@@ -32,10 +32,17 @@ func (l locator) describe(at schema.Path, err field.Error) schema.Problem {
 		err.Type = field.ErrorTypeRequired
 	}
 	problem := verdict.Problem(l.object, at, &err)
+	if list, ok := strings.CutPrefix(err.Detail, validValues); ok {
+		problem = verdict.Allow(problem, verdict.Listed(list))
+	}
 	switch {
 	case isSelectorMismatch(&err):
 		problem.Message = "the template's labels do not match spec.selector"
 		problem.Related = []schema.Related{{Path: schema.Path{"spec", "selector"}, Message: "the selector"}}
+		problem.Selector = schema.Path{"spec", "selector", "matchLabels"}
+		if schema.GVKOf(l.object).Kind == "ReplicationController" { // its selector is nothing but labels
+			problem.Selector = problem.Selector.Parent()
+		}
 	case problem.Code == schema.CodeMissingField:
 		// It is shown on the nearest parent that is written, so name it from there.
 		if below := at[len(at.Existing(l.object)):]; len(below) > 1 {

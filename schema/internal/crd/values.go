@@ -108,8 +108,10 @@ func notInEnum(object schema.Object, at schema.Path, enum []any) schema.Problem 
 	if _, isText := value.(string); isText && len(texts) == len(enum) {
 		return verdict.Problem(object, at, field.NotSupported(nil, value, texts))
 	}
-	return schema.Errorf(schema.CodeInvalidValue, at, "unsupported %s %s; use %s",
+	problem := schema.Errorf(schema.CodeInvalidValue, at, "unsupported %s %s; use %s",
 		schema.Subject(at), schema.Quote(value), schema.Shorten(verdict.Either(spelt), 200))
+	problem.Allowed = enum
+	return problem
 }
 
 // invalid says what is required of the value at a path.

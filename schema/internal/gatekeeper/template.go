@@ -75,5 +75,5 @@ func oneOf(object schema.Object, at schema.Path, allowed ...string) []schema.Pro
 	if problem.Suggestion == "" {
 		problem.Message += "; use " + verdict.Either(allowed)
 	}
-	return []schema.Problem{problem}
+	return []schema.Problem{verdict.Allow(problem, allowed)}
 }

@@ -50,7 +50,8 @@ func (g *graph) serverFaults(definition *schema.Definition) []schema.Problem {
 	for i, p := range faults {
 		markers := markersOf(schema.Get[string](g.template, p.Path.Parent()...))
 		if index, isIndex := p.Path[len(p.Path)-1].(int); isIndex && index < len(markers) {
-			p.Path, p.OnKey, p.Suggestion, p.Within = p.Path.Parent(), false, "", &markers[index].Range
+			p.Path, p.OnKey, p.Within = p.Path.Parent(), false, &markers[index].Range
+			p.Suggestion, p.Allowed = "", nil
 			if p.Code != schema.CodeLimitExceeded {
 				p.Code = schema.CodeInvalidSchema
 			}

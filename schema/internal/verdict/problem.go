@@ -90,6 +90,24 @@ func required(at schema.Path, written any, exists bool, detail string) schema.Pr
 
 var quoted = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
 
+// Listed returns the strings that the server quotes in a list.
+func Listed(list string) []string {
+	values := quoted.FindAllString(list, -1)
+	for i, s := range values {
+		values[i], _ = strconv.Unquote(s) // the server quoted it
+	}
+	return values
+}
+
+// Allow returns a problem with the strings that would be right.
+func Allow(problem schema.Problem, values []string) schema.Problem {
+	problem.Allowed = make([]any, len(values))
+	for i, value := range values {
+		problem.Allowed[i] = value
+	}
+	return problem
+}
+
 func unsupported(at schema.Path, named string, err *field.Error) schema.Problem {
 	problem := schema.Errorf(schema.CodeInvalidValue, at, "unsupported %s", named)
 	list, ok := strings.CutPrefix(err.Detail, supportedValues)
@@ -97,11 +115,8 @@ func unsupported(at schema.Path, named string, err *field.Error) schema.Problem 
 		problem.Message = join(problem.Message, Tidy(err.Detail))
 		return problem
 	}
-	spelt := quoted.FindAllString(list, -1)
-	allowed := make([]string, len(spelt))
-	for i, s := range spelt {
-		allowed[i], _ = strconv.Unquote(s) // the server quoted it
-	}
+	spelt, allowed := quoted.FindAllString(list, -1), Listed(list)
+	problem = Allow(problem, allowed)
 	value, _ := scalar(err.BadValue)
 	if written, ok := value.(string); ok {
 		if problem = problem.Suggest(written, allowed); problem.Suggestion != "" {

@@ -2,7 +2,6 @@ package diagnose
 
 import (
 	"fmt"
-	"reflect"
 	"slices"
 
 	"github.com/crd-ls/crd-ls/schema"
@@ -12,6 +11,7 @@ import (
 	"github.com/crd-ls/crd-ls/workspace/internal/files"
 	"github.com/crd-ls/crd-ls/workspace/internal/given"
 	"github.com/crd-ls/crd-ls/workspace/internal/query"
+	"github.com/crd-ls/crd-ls/workspace/internal/registry"
 	"github.com/crd-ls/crd-ls/workspace/internal/render"
 	"github.com/crd-ls/crd-ls/workspace/internal/secret"
 )
@@ -27,15 +27,26 @@ type sourceFile struct {
 	class   classify.Class
 	stamp   uint64
 	room    *quota
+	view    *schema.View
 	placers map[*document.Document]*placer
 }
 
 func (s *sourceFiles) get(path string) *sourceFile {
 	if s.open[path] == nil {
 		f := document.Open(s.c, path)
-		s.open[path] = &sourceFile{f, classOfSource.Get(s.c, path), files.Content.Get(s.c, path).Stamp(), quotaFor(f.Text), map[*document.Document]*placer{}}
+		s.open[path] = &sourceFile{
+			File: f, class: classOfSource.Get(s.c, path), stamp: files.Content.Get(s.c, path).Stamp(),
+			room: quotaFor(f.Text), view: registry.View(s.c, path), placers: map[*document.Document]*placer{},
+		}
 	}
 	return s.open[path]
+}
+
+// recordReads notes the kinds that fixes were written from.
+func (s *sourceFiles) recordReads() {
+	for _, path := range schema.SortedKeys(s.open) {
+		registry.Record(s.c, s.open[path].view.Reads())
+	}
 }
 
 // classOfSource is the class of a file, without being stale when the file is opened.
@@ -53,17 +64,32 @@ func (f *sourceFile) isRenderedFirst(refusal *schema.Problem) bool {
 	return f.class.AwaitsRendering(f.Text)
 }
 
+type sourceObject struct {
+	file string
+	document.Identity
+}
+
 // blame puts each problem of a built object on the place that caused it.
 func (s *sourceFiles) blame(o *render.Object, value schema.Object, problems []check.Problem) (findings []builtFinding) {
 	secretPaths, own, others := secret.Paths(value), secret.Of(value), o.Secrets()
-	for _, p := range problems {
-		cause, base := o.Locate(value, p.Path)
+	causes, bases := make([]document.Place, len(problems)), make([]document.Place, len(problems))
+	missing := map[sourceObject][]schema.Problem{}
+	for i, p := range problems {
+		if causes[i], bases[i] = o.Locate(value, p.Path); p.Code == schema.CodeMissingField && causes[i].Inner == nil {
+			lacking := sourceObject{causes[i].File, causes[i].Object}
+			p.Path = causes[i].Path
+			missing[lacking] = append(missing[lacking], p.Problem)
+		}
+	}
+	for i, p := range problems {
+		cause, base := causes[i], bases[i]
+		all := missing[sourceObject{cause.File, cause.Object}]
 		if !s.get(cause.File).room.take(findingSort{code: p.Code, severity: p.Severity, limit: p.Limit}) {
 			continue
 		}
-		found := s.place(cause, value, p.Problem)
+		found := s.place(cause, value, p.Problem, all)
 		found.Field, found.InRoot = p.Path.String(), true
-		found.Base = document.Location{Path: base.File, Range: s.place(base, value, p.Problem).Range}
+		found.Base = document.Location{Path: base.File, Range: s.place(base, value, p.Problem, missing[sourceObject{base.File, base.Object}]).Range}
 		found.Related = append(found.Related, p.Elsewhere...)
 		if base.File != cause.File {
 			found.Related = append(found.Related, document.Related{Location: found.Base, Message: "it changes this object"})
@@ -109,41 +135,23 @@ func (s *sourceFiles) writtenAt(at document.Place) *secret.Texts {
 }
 
 // place puts a problem of a built value, or of a build file if that is nil, at a place.
-func (s *sourceFiles) place(at document.Place, built any, p schema.Problem) builtFinding {
+// missing has the fields that the object there lacks.
+func (s *sourceFiles) place(at document.Place, built any, p schema.Problem, missing []schema.Problem) builtFinding {
 	f := s.get(at.File)
 	found := builtFinding{Finding: Finding{Severity: p.Severity, Code: p.Code, Message: p.Message}, Path: at.File, Stamp: f.stamp}
 	if d, item, ok := f.Find(at.Object); ok {
 		if f.placers[d] == nil {
-			f.placers[d] = newPlacer(d, f.class.Format(s.c), nil)
+			f.placers[d] = newPlacer(d, f.class.Format(s.c), f.view)
 		}
-		found.Finding = f.placers[d].problem(item, schema.Lookup{}, movedTo(at, item, built, p, given.Cluster.Get(s.c)), nil).in(f.File, d.Start)
+		moved, lacksQuotes := movedTo(at, d, item, built, p, given.Cluster.Get(s.c))
+		placed := f.placers[d].problem(item, schema.Lookup{}, moved, missing)
+		if lacksQuotes && placed.fixes == nil {
+			placed.fixes = quote(placed.span, "")
+		}
+		found.Finding = placed.in(f.File, d.Start)
 	} else {
 		found.Secret = true // nothing is known of its first line
 	}
 	found.Object = noObject
 	return found
-}
-
-// movedTo returns a problem of a built value as a problem of the item that a place is in.
-func movedTo(at document.Place, item document.Item, built any, p schema.Problem, cluster *schema.Cluster) schema.Problem {
-	if at.Inner != nil {
-		p.Path, p.Related, p.Expected, p.Suggestion = at.Inner, nil, "", ""
-		var within *schema.Range
-		inline := document.NewFile("", schema.Get[string](item.Value, at.Path...), cluster)
-		if d, _, ok := inline.Find(at.InnerObject); ok {
-			span, _ := d.Blame(p)
-			within = &schema.Range{Start: d.Start + span.Start, End: d.Start + span.End}
-		}
-		p.Path, p.OnKey, p.Within = at.Path, false, within
-		return p
-	}
-	if at.Path.Key() != p.Path.Key() { // the value is written there, and the key elsewhere
-		p.OnKey, p.Expected = false, ""
-	}
-	// A suggestion replaces what is written, which must be what was built.
-	if !p.OnKey && !reflect.DeepEqual(schema.Get[any](item.Value, at.Path...), schema.Get[any](built, p.Path...)) {
-		p.Suggestion = ""
-	}
-	p.Path, p.Related = at.Path, nil
-	return p
 }

@@ -43,7 +43,7 @@ var rootResults = query.Define("diagnose.rootResults", func(c *query.Ctx, root r
 			fault.Code, fault.Severity = schema.CodeNotBuilt, schema.Info
 			fault.Message = fmt.Sprintf("not built: %s is a template", filepath.Base(fault.Unreadable))
 		}
-		found := sources.place(document.Place{File: fault.File, Path: fault.Path}, nil, fault.Problem)
+		found := sources.place(document.Place{File: fault.File, Path: fault.Path}, nil, fault.Problem, nil)
 		found.Field, found.Unreadable, found.InRoot = fault.Path.String(), fault.Unreadable, fault.InRoot
 		result.Findings = append(result.Findings, found)
 	}
@@ -64,6 +64,7 @@ var rootResults = query.Define("diagnose.rootResults", func(c *query.Ctx, root r
 			result.Findings = append(result.Findings, sources.blame(o, value(), problems)...)
 		}
 	}
+	sources.recordReads()
 	return result
 }).Saved()
 

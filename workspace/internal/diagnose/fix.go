@@ -1,131 +1,149 @@
 package diagnose
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace/internal/document"
-	"github.com/crd-ls/crd-ls/workspace/internal/draft"
-	"github.com/crd-ls/crd-ls/workspace/internal/scope"
+	"github.com/crd-ls/crd-ls/workspace/internal/edit"
 	"github.com/crd-ls/crd-ls/workspace/internal/syntax"
 	"github.com/crd-ls/crd-ls/workspace/text"
 )
 
+// maxChoices is the most fixes that one finding offers to choose from.
+const maxChoices = 10
+
 // A spanFix is a fix whose edits are still spans in its document.
 type spanFix struct {
 	Fix
-	edits []spanEdit
+	edits []edit.Edit
 }
 
-type spanEdit struct {
-	span text.Span
-	with string
-}
-
-func edit(title string, edits ...spanEdit) []spanFix { return []spanFix{{Fix{Title: title}, edits}} }
-
-func insert(offset int, with string) spanEdit {
-	return spanEdit{text.Span{Start: offset, End: offset}, with}
+func onlyFix(title string, edits ...edit.Edit) []spanFix {
+	if len(edits) == 0 {
+		return nil
+	}
+	return []spanFix{{Fix{Title: title, Preferred: true}, edits}}
 }
 
 // fixesFor returns the fixes of a problem, whose path is from the document. token is the scalar that it is about, if any.
-func (pl *placer) fixesFor(found *spanFinding, p schema.Problem, token *syntax.Node, item document.Item, all []schema.Problem) []spanFix {
+func (pl *placer) fixesFor(found *spanFinding, p schema.Problem, token *syntax.Node, item document.Item, all []schema.Problem) (fixes []spanFix) {
+	certain := p.Certain
 	switch {
-	case p.Suggestion != "" && token != nil:
-		with := p.Suggestion
+	case token != nil && (p.Suggestion != "" || p.Allowed != nil):
+		fixes = pl.replacements(found.span, p, token)
+	case needsQuotes(p, token):
+		shown := token.Text
+		if len(shown) > 40 || pl.mayHoldSecret() {
+			shown = ""
+		}
+		fixes = quote(found.span, shown)
+		certain = p.Expected == "string" && schema.Get[any](pl.Value, p.Path...) != nil // null may mean "none"
+	case p.Homes != nil:
+		fixes = pl.moves(p)
+	case p.Selector != nil:
+		fixes = onlyFix("Use the selector's labels", pl.editor.Merge(p.Selector, p.Path)...)
+	case p.Code == schema.CodeMissingField:
+		fixes = pl.additionsTo(p.Path.Existing(pl.Value), item, all)
+	case p.Code == schema.CodeUnknownKind:
+		title := fmt.Sprintf("Import the schema of %s from the catalog", schema.Quote(found.Unknown.Kind))
+		fixes = []spanFix{{Fix: Fix{Title: title, Import: new(found.Unknown)}}}
+	}
+	// What the cluster takes as it is must not change unasked, and neither must another use of an anchor.
+	if certain && len(fixes) > 0 && p.Severity == schema.Error && !pl.isShared(p.Path) && !isContested(p, item, all) {
+		fixes[0].Certain = fixes[0].Preferred
+	}
+	return fixes
+}
+
+// replacements returns a fix for a problem's suggestion, and one for each of a few allowed values.
+func (pl *placer) replacements(span text.Span, p schema.Problem, token *syntax.Node) (fixes []spanFix) {
+	change := func(to any, with string, preferred bool) {
+		fixes = append(fixes, spanFix{Fix{Title: "Change to " + schema.Quote(to), Preferred: preferred}, []edit.Edit{{Span: span, With: with}}})
+	}
+	if with := p.Suggestion; with != "" {
 		if value, _ := p.Path.Find(pl.Value); p.Within == nil && (p.OnKey || schema.TypeOf(value) == "string") {
 			with = syntax.SpellAs(with, token.Style)
 		}
-		return edit("Change to "+schema.Quote(p.Suggestion), spanEdit{found.span, with})
-	case needsQuotes(p, token): // a number or a boolean needs no escapes, and may be a secret
-		title := "Quote " + token.Text
-		if len(token.Text) > 40 {
-			title = "Quote the value"
-		}
-		return edit(title, insert(found.span.Start, `"`), insert(found.span.End, `"`))
-	case p.Code == schema.CodeMissingField && pl.view != nil:
-		parent := p.Path.Existing(pl.Value)
-		if pl.additions == nil {
-			pl.scopes, pl.additions = scope.All(pl.view, pl.format, pl.Value), map[string][]spanFix{}
-		}
-		if _, known := pl.additions[parent.String()]; !known {
-			pl.additions[parent.String()] = pl.addMissing(parent, item, all)
-		}
-		return pl.additions[parent.String()]
-	case p.Code == schema.CodeUnknownKind:
-		return []spanFix{{Fix: Fix{Title: fmt.Sprintf("Import the schema of %s from the catalog", schema.Quote(found.Unknown.Kind)), Import: new(found.Unknown)}}}
+		change(p.Suggestion, with, true)
 	}
-	return nil
+	if len(p.Allowed) > maxChoices {
+		return fixes
+	}
+	for _, value := range p.Allowed {
+		with := syntax.Spell(value)
+		switch s, isString := value.(string); {
+		case value == nil, value == "", value == p.Suggestion:
+			continue
+		case p.Within != nil && isString && with != s: // its quotes would be inside another string
+			continue
+		case p.Within == nil && isString:
+			with = syntax.SpellAs(s, token.Style)
+		}
+		change(value, with, len(p.Allowed) == 1)
+	}
+	return fixes
 }
 
-// addMissing writes all the required fields that one mapping of an item lacks.
-func (pl *placer) addMissing(parent schema.Path, item document.Item, all []schema.Problem) []spanFix {
-	place, scopes := pl.Find(parent), scope.Enclosing(pl.scopes, parent)
-	if place.Via != nil || len(scopes) == 0 || len(parent) < len(item.Path) {
-		return nil
-	}
-	sc, inItem := scopes[len(scopes)-1], parent[len(item.Path):]
-	var names []string
-	lacks := map[string]*schema.Field{}
-	for _, p := range all {
-		if p.Code != schema.CodeMissingField || len(p.Path) <= len(inItem) || !p.Path.HasPrefix(inItem...) {
+// quote copies nothing: a number or a boolean needs no escapes, and may be a secret.
+func quote(span text.Span, shown string) []spanFix {
+	return onlyFix("Quote "+cmp.Or(shown, "the value"), edit.Insert(span.Start, `"`), edit.Insert(span.End, `"`))
+}
+
+// moves returns a fix for each place where a misplaced entry may belong.
+func (pl *placer) moves(p schema.Problem) (fixes []spanFix) {
+	for _, home := range p.Homes[:min(len(p.Homes), maxChoices)] {
+		edits, copies := pl.editor.Move(p.Path, home)
+		if edits == nil || copies && pl.mayHoldSecret() { // fixes are sent to editors, and saved in the cache
 			continue
 		}
-		missing := item.Path.Child(p.Path...)
-		if name := missing[:len(parent)+1].Key(); name != "" && lacks[name] == nil && missing.Existing(pl.Value).Equal(parent) {
-			names = append(names, name)
-			lacks[name] = requiring(sc.Fields().At(missing[len(sc.Root):len(parent)+1]), missing[len(parent)+1:])
+		place := "the top"
+		if len(home) > 1 {
+			place = home.Parent().String()
 		}
+		title := fmt.Sprintf("Move %s to %s", schema.Quote(home.Key()), place)
+		fixes = append(fixes, spanFix{Fix{Title: title, Preferred: len(p.Homes) == 1, Moves: true}, edits})
 	}
-	added, ok := pl.insertion(place, names, lacks)
-	if !ok {
+	return fixes
+}
+
+// alignments returns the fixes for a key whose indentation keeps the document from parsing.
+func (pl *placer) alignments(fault syntax.Fault) (fixes []spanFix) {
+	if fault.Code != schema.CodeSyntax {
 		return nil
 	}
-	return edit("Add "+schema.Shorten(strings.Join(names, ", "), 80), added)
+	found := pl.editor.Alignments(fault.Span.Start)
+	for _, a := range found {
+		fixes = append(fixes, spanFix{Fix{Title: "Line up with " + schema.Quote(a.With), Preferred: len(found) == 1, Moves: true}, a.Edits})
+	}
+	return fixes
 }
 
-// requiring returns a field that also requires the first step of a path below it.
-func requiring(f *schema.Field, below schema.Path) *schema.Field {
-	copied := schema.Field{}
-	if f != nil {
-		copied = *f
+// isShared is [syntax.Document.IsShared], which walks the whole tree, for a document that has an alias at all.
+func (pl *placer) isShared(path schema.Path) bool {
+	if pl.hasAlias == nil {
+		pl.hasAlias = new(pl.HasAlias())
 	}
-	if len(below) > 0 && below[:1].Key() != "" {
-		copied.Required = append(slices.Clip(copied.Required), below[:1].Key())
-	}
-	return &copied
+	return *pl.hasAlias && pl.IsShared(path)
 }
 
-// insertion returns the edit that adds entries to a mapping, in its style.
-func (pl *placer) insertion(place syntax.Place, names []string, fields map[string]*schema.Field) (spanEdit, bool) {
-	column := func(n *syntax.Node) int { return n.Span.Start - text.LineStart(pl.Text, n.Span.Start) }
-	write := func(indent int) string {
-		var d draft.Draft
-		for _, name := range names {
-			d.NewLine(indent)
-			d.Entry(name, fields[name], indent)
-		}
-		return d.Plain()
+// isContested reports whether another key of an item seems to be meant for the same place as a problem's.
+func isContested(p schema.Problem, item document.Item, all []schema.Problem) bool {
+	meant := meantPath(p)
+	return meant != nil && slices.ContainsFunc(all, func(other schema.Problem) bool {
+		return meantPath(other).Equal(meant[len(item.Path):]) && !other.Path.Equal(p.Path[len(item.Path):])
+	})
+}
+
+// meantPath returns where a misspelt or misplaced key was most likely meant to be, or nil.
+func meantPath(p schema.Problem) schema.Path {
+	switch {
+	case p.OnKey && p.Suggestion != "":
+		return p.Path.Parent().Child(p.Suggestion)
+	case len(p.Homes) > 0:
+		return p.Homes[0]
 	}
-	var at int
-	var added string
-	switch mapping := place.Value; {
-	case len(names) == 0:
-		return spanEdit{}, false
-	case mapping.Style == syntax.BlockMapping:
-		at, added = text.LineEnd(pl.Text, mapping.Span.End), write(column(mapping.Entries[0].Key))
-	case mapping.IsEmpty() && place.Key != nil:
-		at, added = text.LineEnd(pl.Text, place.Key.Span.End), write(column(place.Key)+2)
-	case mapping.Style == syntax.FlowMapping:
-		at = mapping.Span.Start + strings.Index(pl.Text[mapping.Span.Start:], "{") + 1
-		object := syntax.SpellJSON(syntax.Parse(syntax.Source{Text: write(0)}).Value)
-		if added = strings.Trim(object[:len(object)-1], "{"); len(mapping.Entries) > 0 {
-			added += ", "
-		}
-	default:
-		return spanEdit{}, false
-	}
-	return insert(at, strings.ReplaceAll(added, "\n", text.LineBreak(pl.Text))), true
+	return nil
 }

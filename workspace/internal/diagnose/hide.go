@@ -27,15 +27,20 @@ func (f *spanFinding) hideLine(source string) {
 		line := new(secret.Texts)
 		line.AddUnparsed(source[text.LineStart(source, f.span.Start):text.LineEnd(source, f.span.End)])
 		f.hide(line)
+		f.fixes = nil // their titles quote another line
 	}
+}
+
+func (pl *placer) mayHoldSecret() bool {
+	if pl.hasSecret == nil {
+		pl.hasSecret = new(secret.MayBeIn(pl.Text) || pl.format != nil && strings.Contains(strings.ToLower(pl.Text), "secret"))
+	}
+	return *pl.hasSecret
 }
 
 // hide keeps the secrets of the placer's document out of a finding in it.
 func (pl *placer) hide(f *spanFinding) {
-	if pl.hasSecret == nil {
-		pl.hasSecret = new(secret.MayBeIn(pl.Text) || pl.format != nil && strings.Contains(strings.ToLower(pl.Text), "secret"))
-	}
-	if !*pl.hasSecret {
+	if !pl.mayHoldSecret() {
 		return
 	}
 	// A repeated key, or text after the document's end, is in no value.

@@ -7,6 +7,7 @@ import (
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace/internal/classify"
 	"github.com/crd-ls/crd-ls/workspace/internal/document"
+	"github.com/crd-ls/crd-ls/workspace/internal/edit"
 	"github.com/crd-ls/crd-ls/workspace/internal/registry"
 	"github.com/crd-ls/crd-ls/workspace/internal/scope"
 	"github.com/crd-ls/crd-ls/workspace/internal/secret"
@@ -39,8 +40,8 @@ func (found spanFinding) in(file *document.File, start int) Finding {
 	}
 	f.Related = append(f.Related, found.Related...)
 	for _, fix := range found.fixes {
-		for _, edit := range fix.edits {
-			fix.Edits = append(fix.Edits, text.Edit{Range: rangeOf(edit.span), NewText: edit.with})
+		for _, e := range fix.edits {
+			fix.Edits = append(fix.Edits, text.Edit{Range: rangeOf(e.Span), NewText: e.With})
 		}
 		f.Fixes = append(f.Fixes, fix.Fix)
 	}
@@ -52,25 +53,26 @@ type placer struct {
 	*document.Document
 	// format is nil for a manifest.
 	format *classify.Format
-	// view is nil if no fix needs the fields of a kind.
-	view *schema.View
+	// view is nil for a build file that is judged by itself.
+	view   *schema.View
+	editor *edit.Editor
 
-	scopes    []scope.Scope
-	secrets   *secret.Written
-	hasSecret *bool
+	scopes              []scope.Scope
+	secrets             *secret.Written
+	hasSecret, hasAlias *bool
 	// additions are the fixes for missing fields, by the path of the mapping that lacks them.
 	additions map[string][]spanFix
 }
 
 func newPlacer(d *document.Document, format *classify.Format, view *schema.View) *placer {
-	return &placer{Document: d, format: format, view: view}
+	return &placer{Document: d, format: format, view: view, editor: edit.New(d)}
 }
 
 // faults returns the findings in the text itself.
 func (pl *placer) faults(room *quota) (findings []spanFinding) {
 	for _, fault := range pl.Faults {
 		if room.take(findingSort{code: fault.Code, severity: fault.Severity}) {
-			found := spanFinding{Finding: Finding{Severity: fault.Severity, Code: fault.Code, Message: fault.Message}, span: fault.Span}
+			found := spanFinding{Finding: Finding{Severity: fault.Severity, Code: fault.Code, Message: fault.Message}, span: fault.Span, fixes: pl.alignments(fault)}
 			pl.hide(&found)
 			findings = append(findings, found)
 		}

@@ -50,6 +50,10 @@ type Fix struct {
 	Edits []text.Edit
 	// Import is set, in place of Edits, for a kind whose schema could be imported.
 	Import *schema.GVK
+	// Preferred means that it is not one choice among equals, and Certain that it may be applied unasked.
+	Preferred, Certain bool
+	// Moves means that it changes whole lines, and not only the text of its finding.
+	Moves bool
 }
 
 // An Object sums up one judged object.

@@ -16,6 +16,8 @@ import (
 // A Document is a parsed text, and its place if it was read from a [File].
 type Document struct {
 	*syntax.Document
+	// Written is its text with the placeholders as they are in the file. No offset differs from Text.
+	Written string
 	// Masked means that it parses only with its placeholders respelt.
 	Masked bool
 	// Unrendered means that it is a text template, which has no value until it is rendered.
@@ -43,7 +45,7 @@ var (
 // Read parses a document whose placeholders may stand where YAML allows no
 // braces. One that parses as it is costs nothing more.
 func Read(source syntax.Source, cluster *schema.Cluster) *Document {
-	d := &Document{Document: syntax.Parse(source)}
+	d := &Document{Document: syntax.Parse(source), Written: source.Text}
 	if d.Broken && strings.Contains(source.Text, "{") {
 		d.readMasked(cluster)
 	}
@@ -90,6 +92,15 @@ func (d *Document) Mended(offset int) *Document {
 	mended := *d
 	mended.Document = d.Document.Mended(offset)
 	return &mended
+}
+
+// Rewritten parses another text in the way that the document's was.
+func (d *Document) Rewritten(written string) *syntax.Document {
+	source := d.Source
+	if source.Text = written; d.Text != d.Written {
+		source.Text = unknown.Mask(written)
+	}
+	return syntax.Parse(source)
 }
 
 // Range returns the range in the file of a span of the document.

@@ -50,6 +50,9 @@ func (d *Document) Find(path schema.Path) Place {
 	return place
 }
 
+// HasAlias reports whether the document may have an alias. It is much cheaper than [Document.IsShared].
+func (d *Document) HasAlias() bool { return mayHaveAlias(d.Text) }
+
 // IsShared reports whether what is at a path also stands, through an alias, at another.
 func (d *Document) IsShared(path schema.Path) bool {
 	place := d.Find(path)

@@ -38,8 +38,9 @@ func unsupportedValues(input schema.Object) []schema.Problem {
 		for _, value := range f.Enum {
 			allowed = append(allowed, value.(string))
 		}
-		problems = append(problems, schema.Errorf(schema.CodeInvalidValue, at,
-			"unsupported %s %s", schema.Subject(at), schema.Quote(written)).Suggest(written, allowed))
+		problem := schema.Errorf(schema.CodeInvalidValue, at, "unsupported %s %s", schema.Subject(at), schema.Quote(written))
+		problem.Allowed = f.Enum
+		problems = append(problems, problem.Suggest(written, allowed))
 	})
 	return problems
 }

@@ -49,9 +49,14 @@ func checkDecoded(k *types.Kustomization) []schema.Problem {
 	if len(objections) == 0 {
 		return nil
 	}
-	at := schema.Path{"apiVersion"}
-	if k.Kind != types.KustomizationKind && k.Kind != types.ComponentKind {
-		at = schema.Path{"kind"}
+	problem := schema.Errorf(schema.CodeInvalidValue, schema.Path{"apiVersion"}, "%s", objections[0])
+	switch k.Kind {
+	case types.KustomizationKind:
+		problem.Allowed = []any{types.KustomizationVersion}
+	case types.ComponentKind:
+		problem.Allowed = []any{types.ComponentVersion}
+	default:
+		problem.Path, problem.Allowed = schema.Path{"kind"}, fields().Child("kind").Enum
 	}
-	return []schema.Problem{schema.Errorf(schema.CodeInvalidValue, at, "%s", objections[0])}
+	return []schema.Problem{problem}
 }
