@@ -2,14 +2,17 @@ package main
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/crd-ls/crd-ls/cmd/crd-ls/internal/cache"
 	"github.com/crd-ls/crd-ls/cmd/crd-ls/internal/heap"
 	"github.com/crd-ls/crd-ls/cmd/crd-ls/internal/report"
+	"github.com/crd-ls/crd-ls/internal/baseline"
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace/analysis"
 )
@@ -31,13 +34,21 @@ Exit status: 0 no error, 1 at least one error, 2 the check could not be done.`,
 	verbose := command.Flags().BoolP("verbose", "v", false, "list infos too, not only count them")
 	known := newBaselines(command)
 	noCache := command.Flags().Bool("no-cache", false, "neither use nor keep the results of other runs")
+	fix := command.Flags().Bool("fix", false, "first apply the fixes that are certain, and list them on standard error")
 	command.RunE = func(command *cobra.Command, args []string) error {
 		style := report.Style{Verbose: *verbose, Colour: takesEscapes(command.OutOrStdout()) && os.Getenv("NO_COLOR") == ""}
 		if err := style.FailOn.UnmarshalText([]byte(*failOn)); err != nil {
 			return err
 		}
+		if *fix && slices.Contains(args, stdinName) {
+			return errors.New("--fix changes files, and cannot change standard input")
+		}
 		heap.Hurry()
-		result, err := check(command, flags, args, known, *noCache)
+		targets, err := openTargets(command, flags, args)
+		if err != nil {
+			return err
+		}
+		result, err := check(command, targets, known, *fix, *noCache)
 		if err != nil {
 			return err
 		}
@@ -52,26 +63,27 @@ Exit status: 0 no error, 1 at least one error, 2 the check could not be done.`,
 	return command
 }
 
-// check diagnoses the paths on a command line.
-func check(command *cobra.Command, flags *settingFlags, args []string, known *baselines, noCache bool) (*report.Result, error) {
+// check diagnoses some targets, after fixing them if that is asked for.
+func check(command *cobra.Command, targets []target, known *baselines, fix, noCache bool) (*report.Result, error) {
 	folder, err := os.Getwd()
 	if err != nil {
 		return nil, err
 	}
-	targets, err := openTargets(command, flags, args)
-	if err != nil {
-		return nil, err
-	}
 	result := &report.Result{Name: func(path string) string { return displayName(folder, path) }}
-	defer showProgress(command.ErrOrStderr(), "")
-	for _, t := range targets {
-		b, err := known.open(t)
-		if err != nil {
+	baselineOf := make([]*baseline.Baseline, len(targets))
+	for i, t := range targets { // a run that cannot be done must change no file
+		if baselineOf[i], err = known.open(t); err != nil {
 			return nil, err
 		}
+	}
+	if fix {
+		fixAll(command.Context(), targets, report.FixLog{To: command.ErrOrStderr(), Name: result.Name})
+	}
+	defer showProgress(command.ErrOrStderr(), "")
+	for i, t := range targets {
 		showProgress(command.ErrOrStderr(), "Checking in "+schema.Shorten(report.OneLine(filepath.Base(t.Root().Folder)), 50)+"...")
 		for _, found := range t.check(command.Context(), noCache) {
-			known.of[found] = b
+			known.of[found] = baselineOf[i]
 			result.Add(found, t.File(found.Path).Text)
 		}
 	}

@@ -22,7 +22,8 @@ const stdinName = "-"
 // A target is a scanned workspace, and the paths in it that the user asked about.
 type target struct {
 	*workspace.Snapshot
-	named []string
+	workspace *workspace.Workspace
+	named     []string
 }
 
 // A request is a target before its workspace is read.
@@ -46,11 +47,12 @@ func openTargets(command *cobra.Command, flags *settingFlags, args []string) ([]
 	var targets []target
 	for i := 0; i < len(requests); i++ {
 		r := requests[i]
-		snapshot, err := r.open(command, settings)
+		w, err := r.open(command, settings)
 		if err != nil {
 			return nil, err
 		}
-		targets = append(targets, target{snapshot, r.named})
+		snapshot := w.Snapshot()
+		targets = append(targets, target{snapshot, w, r.named})
 		for _, nested := range snapshot.NestedRoots() {
 			if slices.ContainsFunc(r.named, func(path string) bool { return workspace.Within(path, nested) }) {
 				requests = addRequest(requests, workspace.Root{Folder: nested}, nested)
@@ -110,7 +112,7 @@ func addRequest(requests []*request, root workspace.Root, path string) []*reques
 	return append(requests, &request{root, []string{path}, map[string]string{}})
 }
 
-func (r *request) open(command *cobra.Command, stronger config.Settings) (*workspace.Snapshot, error) {
+func (r *request) open(command *cobra.Command, stronger config.Settings) (*workspace.Workspace, error) {
 	settings, err := workspace.LoadSettings(r.root, stronger, systems.All{})
 	if err != nil {
 		return nil, err
@@ -128,7 +130,7 @@ func (r *request) open(command *cobra.Command, stronger config.Settings) (*works
 		w.Save(path)
 	}
 	w.Scan(command.Context())
-	return w.Snapshot(), nil
+	return w, nil
 }
 
 // displayName returns a path as reports give it: from the current folder, with slashes.
