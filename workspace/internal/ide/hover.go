@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/crd-ls/crd-ls/schema"
+	"github.com/crd-ls/crd-ls/workspace/internal/classify"
 	"github.com/crd-ls/crd-ls/workspace/internal/document"
 	"github.com/crd-ls/crd-ls/workspace/internal/files"
 	"github.com/crd-ls/crd-ls/workspace/internal/query"
@@ -42,7 +43,11 @@ func Hover(c *query.Ctx, path string, offset int) (*Doc, text.Range) {
 		return nil, text.Range{}
 	}
 	sc, field := cur.subject()
-	return describe(c, sc, field), cur.Range(cur.span())
+	doc := describe(c, sc, field)
+	if doc != nil && classify.Of.Get(c, path).IsPatch() {
+		doc.Required, doc.Description = false, saysRequired.takeOut(doc.Description)
+	}
+	return doc, cur.Range(cur.span())
 }
 
 // describe returns nil for a field that the scope does not have.
@@ -72,7 +77,7 @@ func describe(c *query.Ctx, sc scope.Scope, path schema.Path) *Doc {
 }
 
 func docOf(name string, f *schema.Field, required bool) *Doc {
-	doc := &Doc{Name: name, Type: f.TypeName(), Required: required, Deprecated: f.Deprecated, Description: strings.TrimSpace(f.Description)}
+	doc := &Doc{Name: name, Type: f.TypeName(), Required: required, Deprecated: f.Deprecated, Description: agreeing(f.Description, required)}
 	add := func(label string, code ...string) {
 		if len(code) > 0 && code[0] != "" {
 			doc.Facts = append(doc.Facts, Fact{Label: label, Code: code})
@@ -86,7 +91,9 @@ func docOf(name string, f *schema.Field, required bool) *Doc {
 		allowed = append(allowed, syntax.Spell(value))
 	}
 	add("Allowed values", allowed...)
-	add("Format", f.Format)
+	if !slices.Contains([]string{"int32", "int64", "float", "double"}, f.Format) { // these say the type again
+		add("Format", f.Format)
+	}
 	b := f.Bounds
 	add("Minimum", exclusive(spellBound(b.Minimum), b.ExclusiveMinimum, "> "))
 	add("Maximum", exclusive(spellBound(b.Maximum), b.ExclusiveMaximum, "< "))
