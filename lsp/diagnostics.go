@@ -129,7 +129,7 @@ func (s *server) publishAll(ctx context.Context, ses *session, snapshot *workspa
 	s.diagnoseOpen(ctx, ses, snapshot) // so that "changed" means "all is published"
 }
 
-func diagnosticOf(f analysis.Finding) protocol.Diagnostic {
+func (s *server) diagnosticOf(f analysis.Finding) protocol.Diagnostic {
 	d := protocol.Diagnostic{
 		Range:    rangeOf(f.Range),
 		Severity: protocol.DiagnosticSeverityError + protocol.DiagnosticSeverity(f.Severity),
@@ -137,8 +137,11 @@ func diagnosticOf(f analysis.Finding) protocol.Diagnostic {
 		Source:   protocol.NewOptional("crd-ls"),
 		Message:  protocol.String(f.Message),
 	}
-	if f.Code == schema.CodeDeprecatedAPI {
+	if f.Code == schema.CodeDeprecatedAPI && s.client.deprecationTags {
 		d.Tags = protocol.NewDiagnosticTags(protocol.DiagnosticTagDeprecated)
+	}
+	if !s.client.related {
+		return d
 	}
 	for _, related := range f.Related {
 		d.RelatedInformation = append(d.RelatedInformation, protocol.DiagnosticRelatedInformation{Location: locationOf(related.Location), Message: related.Message})

@@ -91,7 +91,7 @@ func (f *fixture) connect() *fixture {
 // open returns a capable editor with a folder open and diagnosed.
 func open(t *testing.T, content files) *fixture {
 	f := serve(t, content, lsp.Options{}).connect()
-	f.Initialize(lsptest.Capabilities, f.root)
+	f.Initialize(lsptest.AllCapabilities, f.root)
 	f.Settle()
 	return f
 }

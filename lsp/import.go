@@ -14,6 +14,9 @@ type importParams struct {
 }
 
 func (s *server) executeCommand(r request, params *protocol.ExecuteCommandParams) (any, error) {
+	if params.Command == fixCommand {
+		return nil, s.applyFix(r, params.Arguments)
+	}
 	var wanted importParams
 	if params.Command != importCommand || s.Import == nil || len(params.Arguments) > 0 && string(params.Arguments[0]) != "[]" && protocol.Unmarshal(params.Arguments[0], &wanted) != nil {
 		return nil, jsonrpc2.Errorf(jsonrpc2.InvalidParams, "cannot run the command %q with these arguments", params.Command)

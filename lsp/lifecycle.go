@@ -10,42 +10,15 @@ import (
 	"github.com/crd-ls/crd-ls/schema"
 )
 
-// clientInfo is what the client said of itself.
-type clientInfo struct {
-	snippets, markdownHover, markdownCompletion bool
-	symbolTree, lensRefresh, progress           bool
-	configuration, restarts, watches            bool
-	suggests, completionTags                    bool
-	// options are settings given with initialize.
-	options any
-}
-
 // initialize reads its parameters loosely: clients written in Lua send [] for
 // an empty object, which the protocol's types refuse.
 func (s *server) initialize(_ request, raw *protocol.LSPAny) (any, error) {
 	var params any
 	_ = json.Unmarshal(*raw, &params) // without parameters there are no capabilities
-	can := func(path ...any) bool { return schema.Get[bool](params, append([]any{"capabilities"}, path...)...) }
-	markdown := func(path ...any) bool {
-		return slices.Contains(schema.Get[[]any](params, append([]any{"capabilities", "textDocument"}, path...)...), "markdown")
-	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.phase = running
-	s.client = clientInfo{
-		snippets:           can("textDocument", "completion", "completionItem", "snippetSupport"),
-		markdownHover:      markdown("hover", "contentFormat"),
-		markdownCompletion: markdown("completion", "completionItem", "documentationFormat"),
-		symbolTree:         can("textDocument", "documentSymbol", "hierarchicalDocumentSymbolSupport"),
-		lensRefresh:        can("workspace", "codeLens", "refreshSupport"),
-		progress:           can("window", "workDoneProgress"),
-		configuration:      can("workspace", "configuration"),
-		watches:            can("workspace", "didChangeWatchedFiles", "dynamicRegistration"),
-		restarts:           can("experimental", "crdLsRestart"),
-		suggests:           can("experimental", "crdLsSuggest"),
-		completionTags:     schema.Get[any](params, "capabilities", "textDocument", "completion", "completionItem", "tagSupport") != nil,
-		options:            schema.Get[any](params, "initializationOptions"),
-	}
+	s.client = clientOf(params)
 	for _, folder := range schema.Get[[]any](params, "workspaceFolders") {
 		s.addFolder(schema.Get[string](folder, "uri"))
 	}
@@ -53,7 +26,7 @@ func (s *server) initialize(_ request, raw *protocol.LSPAny) (any, error) {
 		s.addFolder(schema.Get[string](params, "rootUri"))
 	}
 	return protocol.InitializeResult{
-		Capabilities: capabilities(),
+		Capabilities: capabilitiesFor(s.client),
 		ServerInfo:   protocol.ServerInfo{Name: "crd-ls", Version: protocol.NewOptional(s.Version)},
 	}, nil
 }
@@ -64,9 +37,9 @@ func (s *server) addFolder(address string) {
 	}
 }
 
-func capabilities() protocol.ServerCapabilities {
+func capabilitiesFor(client clientInfo) protocol.ServerCapabilities {
 	const yes = protocol.Boolean(true)
-	return protocol.ServerCapabilities{
+	offered := protocol.ServerCapabilities{
 		PositionEncoding:        protocol.PositionEncodingKindUTF16,
 		TextDocumentSync:        &protocol.TextDocumentSyncOptions{OpenClose: new(true), Change: new(protocol.TextDocumentSyncKindIncremental), Save: yes},
 		CompletionProvider:      &protocol.CompletionOptions{TriggerCharacters: []string{" ", ".", "{"}},
@@ -76,13 +49,22 @@ func capabilities() protocol.ServerCapabilities {
 		DocumentSymbolProvider:  yes,
 		WorkspaceSymbolProvider: yes,
 		CodeLensProvider:        &protocol.CodeLensOptions{ResolveProvider: new(false)},
-		CodeActionProvider:      &protocol.CodeActionOptions{CodeActionKinds: []protocol.CodeActionKind{protocol.CodeActionKindQuickFix}},
-		RenameProvider:          &protocol.RenameOptions{PrepareProvider: new(true)},
+		CodeActionProvider:      yes,
+		RenameProvider:          yes,
 		ExecuteCommandProvider:  protocol.ExecuteCommandOptions{Commands: []string{importCommand}},
 		Workspace: &protocol.WorkspaceOptions{
 			WorkspaceFolders: &protocol.WorkspaceFoldersServerCapabilities{Supported: new(true), ChangeNotifications: yes},
 		},
 	}
+	if client.actionLiterals {
+		offered.CodeActionProvider = &protocol.CodeActionOptions{CodeActionKinds: []protocol.CodeActionKind{protocol.CodeActionKindQuickFix}}
+	} else if client.appliesEdits {
+		offered.ExecuteCommandProvider.Commands = append(offered.ExecuteCommandProvider.Commands, fixCommand)
+	}
+	if client.prepares {
+		offered.RenameProvider = &protocol.RenameOptions{PrepareProvider: new(true)}
+	}
+	return offered
 }
 
 func (s *server) initialized(*none) {

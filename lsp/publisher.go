@@ -65,6 +65,6 @@ func (p *publisher) retract(s *server, owner workspace.Root) {
 
 func (p publication) send(s *server, path string) {
 	s.notify(protocol.MethodTextDocumentPublishDiagnostics, protocol.PublishDiagnosticsParams{
-		URI: uriOf(path), Version: p.version, Diagnostics: each(p.findings, diagnosticOf),
+		URI: uriOf(path), Version: p.version, Diagnostics: each(p.findings, s.diagnosticOf),
 	})
 }

@@ -13,6 +13,7 @@ type query struct {
 	*workspace.Snapshot
 	session *session
 	file    *workspace.File
+	address uri.URI
 }
 
 // mapper is made on demand: not every request has a position.
@@ -53,7 +54,7 @@ func (s *server) lookUp(address uri.URI) *query {
 	if ses == nil {
 		return nil
 	}
-	q := &query{Snapshot: ses.Snapshot(), session: ses}
+	q := &query{Snapshot: ses.Snapshot(), session: ses, address: address}
 	if q.file = q.File(path); q.file == nil {
 		return nil
 	}

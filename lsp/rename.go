@@ -2,7 +2,6 @@ package lsp
 
 import (
 	"go.lsp.dev/protocol"
-	"go.lsp.dev/uri"
 
 	"github.com/crd-ls/crd-ls/workspace/analysis"
 )
@@ -28,9 +27,5 @@ func (s *server) rename(r request, params *protocol.RenameParams) (any, error) {
 	if err != nil {
 		return nil, failed(err)
 	}
-	changes := map[uri.URI][]protocol.TextEdit{}
-	for path, inFile := range edits {
-		changes[uriOf(path)] = each(inFile, editOf)
-	}
-	return protocol.WorkspaceEdit{Changes: changes}, nil
+	return s.workspaceEdit(q, edits), nil
 }

@@ -18,10 +18,11 @@ func (s *server) documentSymbol(r request, params *protocol.DocumentSymbolParams
 		return nil, nil
 	}
 	symbols := analysis.Outline(q.Snapshot, q.file)
+	writer := symbolWriter{s.client.outlineObjects}
 	if !s.client.symbolTree {
-		return each(symbols, flatSymbol), nil
+		return each(symbols, writer.flat), nil
 	}
-	return each(symbols, treeSymbol), nil
+	return each(symbols, writer.tree), nil
 }
 
 func (s *server) workspaceSymbol(r request, params *protocol.WorkspaceSymbolParams) (any, error) {
@@ -31,19 +32,28 @@ func (s *server) workspaceSymbol(r request, params *protocol.WorkspaceSymbolPara
 	for _, ses := range sessions {
 		symbols = append(symbols, ses.analyzer.Symbols(r, ses.Snapshot(), params.Query)...)
 	}
-	return each(symbols, flatSymbol), err
+	return each(symbols, symbolWriter{s.client.workspaceObjects}.flat), err
 }
 
-func treeSymbol(symbol analysis.Symbol) protocol.DocumentSymbol {
+type symbolWriter struct{ hasObjects bool }
+
+func (w symbolWriter) kind(symbol analysis.Symbol) protocol.SymbolKind {
+	if symbol.Sort == analysis.SymbolObject && !w.hasObjects {
+		return protocol.SymbolKindVariable
+	}
+	return symbolKinds[symbol.Sort]
+}
+
+func (w symbolWriter) tree(symbol analysis.Symbol) protocol.DocumentSymbol {
 	return protocol.DocumentSymbol{
-		Name: symbol.Name, Detail: &symbol.Detail, Kind: symbolKinds[symbol.Sort],
-		Range: rangeOf(symbol.Range), SelectionRange: rangeOf(symbol.Selection), Children: each(symbol.Children, treeSymbol),
+		Name: symbol.Name, Detail: &symbol.Detail, Kind: w.kind(symbol),
+		Range: rangeOf(symbol.Range), SelectionRange: rangeOf(symbol.Selection), Children: each(symbol.Children, w.tree),
 	}
 }
 
-func flatSymbol(symbol analysis.Symbol) protocol.SymbolInformation {
+func (w symbolWriter) flat(symbol analysis.Symbol) protocol.SymbolInformation {
 	return protocol.SymbolInformation{
-		BaseSymbolInformation: protocol.BaseSymbolInformation{Name: symbol.Name, Kind: symbolKinds[symbol.Sort], ContainerName: &symbol.Detail},
+		BaseSymbolInformation: protocol.BaseSymbolInformation{Name: symbol.Name, Kind: w.kind(symbol), ContainerName: &symbol.Detail},
 		Location:              locationOf(symbol.Location),
 	}
 }

@@ -105,7 +105,7 @@ func TestServerFollowsEveryChange(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	editor := startEditor(t, folder, lsptest.Capabilities)
+	editor := startEditor(t, folder, lsptest.AllCapabilities)
 	editor.Settle()
 	var last []string
 	for _, c := range changes {

@@ -54,7 +54,7 @@ func TestBuildDoesNotBlockOnAPipe(t *testing.T) {
 func TestBuildsFollowUnsavedBuffers(t *testing.T) {
 	folder := overlays(t, "settings")
 	base := filepath.Join(folder, "base", "settings.yaml")
-	editor := startEditor(t, folder, lsptest.Capabilities)
+	editor := startEditor(t, folder, lsptest.AllCapabilities)
 	editor.Open(base, goodSettings)
 	editor.Settle()
 	editor.SetText(base, strings.Replace(goodSettings, "settings", "Settings", 1))

@@ -31,7 +31,7 @@ func TestMarkers(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			test := loadMarkerTest(t, file)
-			capabilities := lsptest.Capabilities
+			capabilities := lsptest.AllCapabilities
 			if strings.Contains(test.comment, "client: plain") {
 				capabilities = "{}"
 			}

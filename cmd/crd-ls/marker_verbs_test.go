@@ -20,7 +20,8 @@ var markerVerbs = map[string]func(*testing.T, *markerTest, marker){
 	"error": diagnosticMarker, "warning": diagnosticMarker, "info": diagnosticMarker,
 	"complete": completeMarker, "first": firstMarker, "nothing": nothingMarker, "accept": acceptMarker,
 	"hover": hoverMarker, "def": definitionMarker, "refs": referencesMarker, "loc": func(*testing.T, *markerTest, marker) {},
-	"fix": fixMarker, "rename": renameMarker, "refuse": refuseMarker, "lens": lensMarker, "symbol": symbolMarker,
+	"fix": fixMarker, "fixes": fixesMarker,
+	"rename": renameMarker, "refuse": refuseMarker, "lens": lensMarker, "symbol": symbolMarker,
 }
 
 func diagnosticMarker(t *testing.T, test *markerTest, m marker) {
@@ -166,11 +167,40 @@ func referencesMarker(t *testing.T, test *markerTest, m marker) {
 	wantLocations(t, test, m, got)
 }
 
-func fixMarker(t *testing.T, test *markerTest, m marker) {
-	var actions []protocol.CodeAction
+func editsOf(edit protocol.WorkspaceEdit) map[uri.URI][]protocol.TextEdit {
+	edits := map[uri.URI][]protocol.TextEdit{}
+	for _, change := range edit.DocumentChanges {
+		inFile := change.(*protocol.TextDocumentEdit)
+		for _, e := range inFile.Edits {
+			edits[inFile.TextDocument.URI] = append(edits[inFile.TextDocument.URI], *e.(*protocol.TextEdit))
+		}
+	}
+	return edits
+}
+
+func actionsAt(t *testing.T, test *markerTest, m marker) (actions []protocol.CodeAction) {
 	params := lsptest.Document(m.path)
 	params["range"], params["context"] = m.rangeOf(t, m.args[0]), protocol.CodeActionContext{}
 	test.editor.Call("textDocument/codeAction", params, &actions)
+	return actions
+}
+
+// fixesMarker wants exactly these titles on the line. That of a preferred fix ends in "!".
+func fixesMarker(t *testing.T, test *markerTest, m marker) {
+	var titles []string
+	for _, action := range actionsAt(t, test, m) {
+		if action.IsPreferred != nil {
+			action.Title += "!"
+		}
+		titles = append(titles, action.Title)
+	}
+	if !slices.Equal(titles, m.args[1:]) {
+		t.Errorf("%v: got %q", m, titles)
+	}
+}
+
+func fixMarker(t *testing.T, test *markerTest, m marker) {
+	actions := actionsAt(t, test, m)
 	i := slices.IndexFunc(actions, func(a protocol.CodeAction) bool { return strings.Contains(a.Title, m.args[1]) })
 	switch {
 	case i < 0:
@@ -178,7 +208,7 @@ func fixMarker(t *testing.T, test *markerTest, m marker) {
 	case actions[i].Edit == nil:
 		wantInside(t, m, fmt.Sprintf("%s %s", actions[i].Command.Command, actions[i].Command.Arguments), m.args[2])
 	default:
-		wantInside(t, m, edited(test.files[m.path], actions[i].Edit.Changes[uri.File(m.path)]), m.args[2])
+		wantInside(t, m, edited(test.files[m.path], editsOf(*actions[i].Edit)[uri.File(m.path)]), m.args[2])
 	}
 }
 
@@ -199,7 +229,7 @@ func renameMarker(t *testing.T, test *markerTest, m marker) {
 		return
 	}
 	var changed []string
-	for address, edits := range edit.Changes {
+	for address, edits := range editsOf(edit) {
 		before := strings.Split(test.files[address.FsPath()], "\n")
 		for i, line := range strings.Split(edited(test.files[address.FsPath()], edits), "\n") {
 			if line != before[i] {
@@ -215,7 +245,12 @@ func renameMarker(t *testing.T, test *markerTest, m marker) {
 	}
 }
 
+// refuseMarker without a new name wants the refusal before the editor asks for one.
 func refuseMarker(t *testing.T, test *markerTest, m marker) {
+	if len(m.args) == 2 {
+		wantInside(t, m, fmt.Sprint(test.editor.Try(t.Context(), "textDocument/prepareRename", m.request(t), new(protocol.LSPAny))), m.args[1])
+		return
+	}
 	_, err := tryRename(t, test, m)
 	wantInside(t, m, fmt.Sprint(err), m.args[2])
 }

@@ -107,7 +107,7 @@ func TestNoDiagnosticShowsASecret(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	state := startEditor(t, folder, lsptest.Capabilities).Settle()
+	state := startEditor(t, folder, lsptest.AllCapabilities).Settle()
 	shown, err := json.MarshalIndent(state, "", " ")
 	if err != nil || len(state.Diagnostics) < 20 {
 		t.Fatalf("the editor shows too little (%v):\n%s", err, shown)

@@ -4,6 +4,7 @@
 package lsptest
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -52,9 +53,11 @@ type State struct {
 	// Received counts the server's messages by method.
 	Received map[string]int
 	Messages []string
+	// Edits are those that the server has asked to apply.
+	Edits []protocol.WorkspaceEdit
 }
 
-// Capabilities are those of a capable editor.
+// Capabilities are those of an editor with snippets, Markdown and settings.
 const Capabilities = `{
 	"textDocument": {
 		"completion": {"completionItem": {"snippetSupport": true, "documentationFormat": ["markdown"]}},
@@ -62,6 +65,21 @@ const Capabilities = `{
 		"documentSymbol": {"hierarchicalDocumentSymbolSupport": true}
 	},
 	"workspace": {"configuration": true, "workspaceFolders": true},
+	"window": {"workDoneProgress": true},
+	"experimental": {"crdLsRestart": true}
+}`
+
+// AllCapabilities add to [Capabilities] what today's editors declare for diagnostics, fixes and renames.
+const AllCapabilities = `{
+	"textDocument": {
+		"completion": {"completionItem": {"snippetSupport": true, "documentationFormat": ["markdown"]}},
+		"hover": {"contentFormat": ["markdown"]},
+		"documentSymbol": {"hierarchicalDocumentSymbolSupport": true, "symbolKind": {"valueSet": [5, 7, 19]}},
+		"publishDiagnostics": {"relatedInformation": true, "tagSupport": {"valueSet": [1, 2]}},
+		"codeAction": {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": ["quickfix"]}}, "isPreferredSupport": true},
+		"rename": {"prepareSupport": true}
+	},
+	"workspace": {"configuration": true, "workspaceFolders": true, "applyEdit": true, "workspaceEdit": {"documentChanges": true}},
 	"window": {"workDoneProgress": true},
 	"experimental": {"crdLsRestart": true}
 }`
@@ -120,6 +138,10 @@ func (e *Editor) handle(_ context.Context, message *jsonrpc2.Request) (result an
 		}
 	case "window/showMessage":
 		e.state.Messages = append(e.state.Messages, params.Message)
+	case "workspace/applyEdit":
+		var asked protocol.ApplyWorkspaceEditParams
+		err = protocol.Unmarshal(bytes.Clone(message.Params()), &asked)
+		e.state.Edits, result = append(e.state.Edits, asked.Edit), protocol.ApplyWorkspaceEditResult{Applied: true}
 	case "workspace/configuration":
 		result = slices.Repeat([]any{e.settings}, len(params.Items))
 	}
