@@ -1,94 +1,111 @@
 package ide
 
 import (
-	"errors"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/crd-ls/crd-ls/schema"
+	"github.com/crd-ls/crd-ls/workspace/internal/classify"
+	"github.com/crd-ls/crd-ls/workspace/internal/document"
 	"github.com/crd-ls/crd-ls/workspace/internal/files"
 	"github.com/crd-ls/crd-ls/workspace/internal/query"
-	"github.com/crd-ls/crd-ls/workspace/internal/registry"
 	"github.com/crd-ls/crd-ls/workspace/internal/scope"
 	"github.com/crd-ls/crd-ls/workspace/internal/syntax"
 	"github.com/crd-ls/crd-ls/workspace/text"
 )
 
-// PrepareRename returns the range and the name of the field under a cursor, or why it cannot be renamed.
+// PrepareRename returns the range and the name of the field under a cursor, or why it cannot be renamed to anything.
 func PrepareRename(c *query.Ctx, path string, offset int) (text.Range, string, error) {
-	cur, sym, err := renameableAt(c, path, offset)
+	cur, sym, template, err := renameableAt(c, path, offset)
+	if err == nil {
+		_, err = rename(c, sym, template, sym.name)
+	}
 	if err != nil {
 		return text.Range{}, "", err
 	}
-	return cur.Range(cur.span()), sym.name, nil
-}
-
-func renameableAt(c *query.Ctx, path string, offset int) (cursor, symbol, error) {
-	cur, ok := cursorAt(c, path, offset)
-	var sym symbol
-	if ok && (cur.token.IsKey || cur.reference != nil) {
-		sym, _ = symbolAt(c, cur)
-	}
-	if sym.fields == nil {
-		return cur, sym, errors.New("only a field that a template of the workspace declares can be renamed")
-	}
-	home := registry.SourceOf(sym.entry).File
-	switch {
-	case sym.entry.Imported:
-		return cur, sym, fmt.Errorf("%s is declared in %s, which crd-ls only reads", sym.name, files.Relative(c, home.Path))
-	case files.Content.Get(c, home.Path).Stamp() != home.Stamp():
-		return cur, sym, fmt.Errorf("%s is broken; mend it first", files.Relative(c, home.Path))
-	}
-	return cur, sym, nil
+	return cur.Range(withoutQuotes(cur.Text, cur.span())), sym.name, nil
 }
 
 // Rename returns, by file, the edits that rename the field under a cursor
 // everywhere. It refuses if it sees a use that it cannot rewrite safely.
 func Rename(c *query.Ctx, path string, offset int, newName string) (map[string][]text.Edit, error) {
-	_, sym, err := renameableAt(c, path, offset)
+	_, sym, template, err := renameableAt(c, path, offset)
 	if err != nil {
 		return nil, err
 	}
 	if syntax.Spell(newName) != newName || strings.ContainsAny(newName, " $") {
 		return nil, fmt.Errorf("%s would need quotes, so it cannot be put in everywhere", schema.Quote(newName))
 	}
-	r := renamer{sym, c, newName, regexp.MustCompile(`(?:^|[./"'\[])(` + regexp.QuoteMeta(sym.name) + `)(?:$|\W)|(?m:^\s*)(` + regexp.QuoteMeta(sym.name) + `):`)}
-	edits := map[string][]text.Edit{}
-	err = sym.documents(c, func(d typedDocument) error {
+	return rename(c, sym, template, newName)
+}
+
+func rename(c *query.Ctx, sym symbol, template any, newName string) (map[string][]text.Edit, error) {
+	r := &renamer{
+		symbol: sym, c: c, template: template, newName: newName, patches: classify.Patches(c),
+		mention: regexp.MustCompile(`(?:^|[./"'\[])(` + regexp.QuoteMeta(sym.name) + `)(?:$|\W)|(?m:^\s*)(` + regexp.QuoteMeta(sym.name) + `):`),
+		written: map[schema.GVK]bool{}, edits: map[string][]text.Edit{},
+	}
+	err := sym.documents(c, func(d typedDocument) error {
+		for _, item := range document.Items(d.Value) {
+			r.written[schema.GVKOf(item.Value)] = true
+		}
 		spans, err := r.spansIn(d)
 		for _, span := range spans {
-			if edit := (text.Edit{Range: d.Range(span), NewText: newName}); !slices.Contains(edits[d.File.Path], edit) {
-				edits[d.File.Path] = append(edits[d.File.Path], edit)
-			}
+			r.add(d.Document, span)
 		}
 		return err
 	})
+	if err == nil {
+		err = r.renameInPatches()
+	}
 	if err != nil {
 		return nil, err
 	}
-	return edits, nil
+	return r.edits, nil
 }
 
 var identifier = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 
+// Reasons to refuse, after a file and a line.
+const (
+	usedThroughAnchor = "uses it through an anchor, which other values may share"
+	speltOtherwise    = "spells it in another way"
+)
+
 type renamer struct {
 	symbol
-	c       *query.Ctx
-	newName string
+	c *query.Ctx
+	// template is the object that declares the field.
+	template any
+	newName  string
 	// mention matches the old name where it reads like a step of a path or a key.
 	mention *regexp.Regexp
+	patches []classify.AimedPatch
+	// written are the kinds of the objects seen so far.
+	written map[schema.GVK]bool
+	edits   map[string][]text.Edit
 }
 
-func (r renamer) refuse(d typedDocument, span text.Span, reason string) error {
+// changes is false while only the obstacles to any new name are looked for.
+func (r *renamer) changes() bool { return r.newName != r.name }
+
+func (r *renamer) add(d *document.Document, span text.Span) {
+	if edit := (text.Edit{Range: d.Range(span), NewText: r.newName}); !slices.Contains(r.edits[d.File.Path], edit) {
+		r.edits[d.File.Path] = append(r.edits[d.File.Path], edit)
+	}
+}
+
+func (r *renamer) refuse(d *document.Document, span text.Span, reason string) error {
+	span.End = max(span.End, span.Start)
 	return fmt.Errorf("cannot rename %s: %s:%d %s", r.name, files.Relative(r.c, d.File.Path), d.Range(span).Start.Line+1, reason)
 }
 
 // spansIn returns where the old name must change in a document.
-func (r renamer) spansIn(d typedDocument) ([]text.Span, error) {
+func (r *renamer) spansIn(d typedDocument) ([]text.Span, error) {
 	if at := strings.Index(d.Text, r.name); at >= 0 && (d.Broken || d.Unrendered) {
-		return nil, r.refuse(d, text.Span{Start: at}, "may use it, but is not valid YAML")
+		return nil, r.refuse(d.Document, text.Span{Start: at}, "may use it, but is not valid YAML")
 	}
 	uses, references := r.usesIn(d)
 	if r.isHome(d) {
@@ -100,22 +117,22 @@ func (r renamer) spansIn(d typedDocument) ([]text.Span, error) {
 		span := withoutQuotes(d.Text, u.span)
 		switch {
 		case d.IsShared(u.path):
-			return nil, r.refuse(d, span, "uses it through an anchor, which other values may share")
+			return nil, r.refuse(d.Document, span, usedThroughAnchor)
 		case d.Text[span.Start:span.End] != r.name:
-			return nil, r.refuse(d, span, "spells it in another way")
-		case u.inString && !identifier.MatchString(r.newName):
-			return nil, r.refuse(d, span, "uses it in an expression, where "+schema.Quote(r.newName)+" is no name")
-		case !u.inString && taken && r.newName != r.name:
-			return nil, r.refuse(d, span, "already has a field "+schema.Quote(r.newName))
+			return nil, r.refuse(d.Document, span, speltOtherwise)
+		case r.changes() && u.inString && !identifier.MatchString(r.newName):
+			return nil, r.refuse(d.Document, span, "uses it in an expression, where "+schema.Quote(r.newName)+" is no name")
+		case r.changes() && !u.inString && taken:
+			return nil, r.refuse(d.Document, span, "already has a field "+schema.Quote(r.newName))
 		}
 		spans = append(spans, span)
 	}
 	for _, reference := range references {
 		switch above, ok := r.depthIn(scope.FirstChoice(d.view, reference.Kind), reference.Field); {
 		case ok && above > 0 && reference.Escapes:
-			return nil, r.refuse(d, d.Inside(d.Find(reference.Path).Value, reference.Within), "uses what holds it as a whole, so its uses from there cannot be seen")
+			return nil, r.refuse(d.Document, d.Inside(d.Find(reference.Path).Value, reference.Within), "uses what holds it as a whole, so its uses from there cannot be seen")
 		case ok && above == 0 && reference.Shared:
-			return nil, r.refuse(d, d.Inside(d.Find(reference.Path).Value, reference.Within), "uses the same text for a field of something else")
+			return nil, r.refuse(d.Document, d.Inside(d.Find(reference.Path).Value, reference.Within), "uses the same text for a field of something else")
 		}
 	}
 	return spans, r.checkMentions(d, spans, references)
@@ -129,7 +146,7 @@ func withoutQuotes(s string, span text.Span) text.Span {
 }
 
 // usesInSchema returns the declaration, and the places where OpenAPI names it again.
-func (r renamer) usesInSchema(d typedDocument) []use {
+func (r *renamer) usesInSchema(d typedDocument) []use {
 	home := r.home()
 	uses := []use{{path: home, span: d.Find(home).Name().Span}}
 	owner := home.Parent().Parent()
@@ -152,7 +169,7 @@ func (r renamer) usesInSchema(d typedDocument) []use {
 }
 
 // endInJSONPath returns where the field's name ends in a path such as a printer column's, or 0.
-func (r renamer) endInJSONPath(jsonPath string) int {
+func (r *renamer) endInJSONPath(jsonPath string) int {
 	for _, fields := range r.fields {
 		for _, field := range fields {
 			if rest, ok := strings.CutPrefix(jsonPath, "."+field.String()); ok && (rest == "" || rest[0] == '.' || rest[0] == '[') {
@@ -178,7 +195,7 @@ func inOtherVersion(home, at schema.Path) bool {
 }
 
 // checkMentions refuses if a string or a default may use the field in a way that no reference accounts for.
-func (r renamer) checkMentions(d typedDocument, renamed []text.Span, references []schema.Reference) (err error) {
+func (r *renamer) checkMentions(d typedDocument, renamed []text.Span, references []schema.Reference) (err error) {
 	isHome := r.isHome(d)
 	holdsCode := slices.ContainsFunc(d.scopes(), func(sc scope.Scope) bool { return len(sc.Root) == 0 && (sc.Kind == nil || sc.Kind.Parts != nil) })
 	if !isHome && !holdsCode {
@@ -189,7 +206,7 @@ func (r renamer) checkMentions(d typedDocument, renamed []text.Span, references 
 			return
 		}
 		if i := slices.Index(at, any("default")); isHome && at.Key() == r.name && i >= 0 && r.home().HasPrefix(at[:i]...) && !r.home().HasPrefix(at[:i+1]...) {
-			err = r.refuse(d, d.Find(at).Name().Span, "has it inside a default")
+			err = r.refuse(d.Document, d.Find(at).Name().Span, "has it inside a default")
 		}
 		s, _ := value.(string)
 		for _, m := range r.mention.FindAllStringSubmatchIndex(s, -1) {
@@ -197,10 +214,14 @@ func (r renamer) checkMentions(d typedDocument, renamed []text.Span, references 
 			span := d.Inside(d.Find(at).Value, name)
 			known := name.Start == 0 && m[2] == 0 || slices.Contains(renamed, span) ||
 				slices.ContainsFunc(references, func(other schema.Reference) bool { return other.Within == name && other.Path.Equal(at) })
-			if !known && err == nil {
-				err = r.refuse(d, span, "may use it in text that crd-ls cannot rewrite safely")
+			if !known && err == nil && !r.isPatch(d.Document, at) && !r.namesFile(d, at) {
+				err = r.refuse(d.Document, span, "may use it in text that crd-ls cannot rewrite safely")
 			}
 		}
 	})
 	return err
+}
+
+func (r *renamer) namesFile(d typedDocument, at schema.Path) bool {
+	return d.format != nil && d.format.Link != nil && d.format.Link(r.c, d.File.Path, d.Value, at) != ""
 }

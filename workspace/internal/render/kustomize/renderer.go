@@ -58,7 +58,7 @@ func (Renderer) Sources(c *query.Ctx) []string { return GraphOf(c).sources }
 
 // Format implements [classify.Tool].
 func (Renderer) Format() *classify.Format {
-	return &classify.Format{Fields: fields, Check: checkKustomization, Link: namedFile, Secrets: secretPaths}
+	return &classify.Format{Fields: fields, Check: checkKustomization, Link: namedFile, Patches: patchesOf, Secrets: secretPaths}
 }
 
 // namedFile returns the file, or the kustomization of the folder, that is named at a path.

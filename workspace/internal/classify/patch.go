@@ -1,0 +1,46 @@
+package classify
+
+import (
+	"regexp"
+
+	"github.com/crd-ls/crd-ls/schema"
+	"github.com/crd-ls/crd-ls/workspace/internal/document"
+	"github.com/crd-ls/crd-ls/workspace/internal/query"
+)
+
+// An AimedPatch is YAML that changes other objects: parts of objects, or the operations of a JSON patch.
+type AimedPatch struct {
+	// Place is a whole file, or else the string that holds the patch.
+	document.Place
+	// Target is nil if the patch names its own objects.
+	Target *Target
+}
+
+// A Target picks objects by regular expressions. An empty one matches all.
+type Target struct{ Group, Version, Kind, Name string }
+
+// Takes reports whether objects of a kind may be picked.
+func (t *Target) Takes(gvk schema.GVK) bool {
+	return matches(t.Group, gvk.Group) && matches(t.Version, gvk.Version) && matches(t.Kind, gvk.Kind)
+}
+
+// TakesName reports whether an object of a name may be picked.
+func (t *Target) TakesName(name string) bool { return matches(t.Name, name) }
+
+func matches(pattern, text string) bool {
+	if pattern == "" || pattern == text {
+		return true
+	}
+	matched, _ := regexp.MatchString("^(?:"+pattern+")$", text) // the build reports a bad pattern
+	return matched
+}
+
+// Patches returns the patches of all build files.
+func Patches(c *query.Ctx) (patches []AimedPatch) {
+	for _, path := range Files(c) {
+		if format := Of.Get(c, path).Format(c); format != nil && format.Patches != nil {
+			patches = append(patches, format.Patches(c, path)...)
+		}
+	}
+	return patches
+}
