@@ -40,7 +40,7 @@ func Misplaced(root *Field, object any, p Problem) Problem {
 	isBlock := TypeOf(value) == "object" || TypeOf(value) == "array"
 	if homes := stray.above(); isBlock && homes != nil && root.At(homes[0]).suits(value) {
 		p.Message += fmt.Sprintf("; it belongs %s, one level up", under(homes[0].Parent()))
-		p.Homes, p.Certain = homes, true
+		p.Homes, p.Certain = homes, stray.movesAlone(homes[0])
 	}
 	return p
 }
@@ -99,9 +99,21 @@ func (s strayKey) lead(p *Problem) bool {
 		home := p.Homes[0]
 		_, hasParent := home.Parent().Find(s.object)
 		p.Related = []Related{{Path: home, Message: "it belongs here"}}
-		p.Certain = len(p.Homes) == 1 && len(inItems) <= 1 && hasParent && s.root.At(home).suits(Get[any](s.object, s.at...))
+		p.Certain = len(p.Homes) == 1 && len(inItems) <= 1 && hasParent && s.movesAlone(home)
 	}
 	return true
+}
+
+// movesAlone reports whether all of the key's value belongs at a home. A key
+// that slips to the left takes the keys or the items after it for its own.
+func (s strayKey) movesAlone(home Path) bool {
+	f, value := s.root.At(home), Get[any](s.object, s.at...)
+	for key := range Get[Object](value) {
+		if (strayKey{s.root, s.object, s.at.Child(key)}).homeIn(home.Parent()) != nil {
+			return false
+		}
+	}
+	return f.suits(value) && !slices.ContainsFunc(Get[[]any](value), func(item any) bool { return !f.Child(0).suits(item) })
 }
 
 // declares reports whether the mapping at a place has a field with the key's name.

@@ -3,7 +3,6 @@ package diagnose
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace/internal/document"
@@ -52,7 +51,7 @@ func (pl *placer) fixesFor(found *spanFinding, p schema.Problem, token *syntax.N
 		fixes = []spanFix{{Fix: Fix{Title: title, Import: new(found.Unknown)}}}
 	}
 	// What the cluster takes as it is must not change unasked, and neither must another use of an anchor.
-	if certain && len(fixes) > 0 && p.Severity == schema.Error && !pl.isShared(p.Path) && !isContested(p, item, all) {
+	if certain && len(fixes) > 0 && p.Severity == schema.Error && !pl.isShared(p.Path) && !pl.isContested(p, item, all) {
 		fixes[0].Certain = fixes[0].Preferred
 	}
 	return fixes
@@ -130,11 +129,18 @@ func (pl *placer) isShared(path schema.Path) bool {
 }
 
 // isContested reports whether another key of an item seems to be meant for the same place as a problem's.
-func isContested(p schema.Problem, item document.Item, all []schema.Problem) bool {
+func (pl *placer) isContested(p schema.Problem, item document.Item, all []schema.Problem) bool {
 	meant := meantPath(p)
-	return meant != nil && slices.ContainsFunc(all, func(other schema.Problem) bool {
-		return meantPath(other).Equal(meant[len(item.Path):]) && !other.Path.Equal(p.Path[len(item.Path):])
-	})
+	if meant == nil {
+		return false
+	}
+	if pl.claims == nil || !pl.claimsIn.Equal(item.Path) {
+		pl.claims, pl.claimsIn = map[string]int{}, item.Path
+		for _, other := range all {
+			pl.claims[meantPath(other).String()]++
+		}
+	}
+	return pl.claims[meant[len(item.Path):].String()] > 1
 }
 
 // meantPath returns where a misspelt or misplaced key was most likely meant to be, or nil.

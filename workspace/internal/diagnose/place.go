@@ -62,6 +62,9 @@ type placer struct {
 	hasSecret, hasAlias *bool
 	// additions are the fixes for missing fields, by the path of the mapping that lacks them.
 	additions map[string][]spanFix
+	// claims count the wrong keys that seem to be meant for each path in the item at claimsIn.
+	claims   map[string]int
+	claimsIn schema.Path
 }
 
 func newPlacer(d *document.Document, format *classify.Format, view *schema.View) *placer {
