@@ -14,7 +14,7 @@ type clientInfo struct {
 	snippets, markdownHover, markdownCompletion bool
 	symbolTree, lensRefresh, progress           bool
 	configuration, restarts, watches            bool
-	suggests, completionTags                    bool
+	suggests, completionTags, enumMembers       bool
 	actionLiterals, preferredActions, prepares  bool
 	appliesEdits, versionedEdits                bool
 	related, deprecationTags                    bool
@@ -46,6 +46,7 @@ func clientOf(params any) clientInfo {
 		snippets:           can("textDocument.completion.completionItem.snippetSupport"),
 		markdownCompletion: markdown("textDocument.completion.completionItem.documentationFormat"),
 		completionTags:     lists("textDocument.completion.completionItem.tagSupport", float64(protocol.CompletionItemTagDeprecated)),
+		enumMembers:        declared("textDocument.completion.completionItemKind.valueSet") != nil,
 		markdownHover:      markdown("textDocument.hover.contentFormat"),
 		symbolTree:         can("textDocument.documentSymbol.hierarchicalDocumentSymbolSupport"),
 		outlineObjects:     declared("textDocument.documentSymbol.symbolKind.valueSet") != nil,

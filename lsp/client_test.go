@@ -73,8 +73,9 @@ func TestAnswersHaveOnlyWhatTheClientTakes(t *testing.T) {
 		capabilities string
 		want         []string
 	}{
-		"none":     {`{}`, []string{"!Change to", "!relatedInformation", `"plaintext"`, "!selectionRange", `!"kind":19`}},
+		"none":     {`{}`, []string{`"command":"crd-ls.fix"`, `"changes"`, "!quickfix", "!relatedInformation", `"plaintext"`, "!selectionRange", `!"kind":19`}},
 		"literals": {literals, []string{`"quickfix"`, `"changes"`, "!documentChanges", "!isPreferred", `"plaintext"`}},
+		"released": {lsptest.Capabilities, []string{`"quickfix"`, `"changes"`, "!documentChanges", "relatedInformation"}},
 		"all":      {lsptest.AllCapabilities, []string{"documentChanges", `"isPreferred":true`, "relatedInformation", `"markdown"`, "selectionRange", `"kind":19`}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -138,5 +139,16 @@ func TestACompletionGivesItsTypeOnce(t *testing.T) {
 	f.must(json.Unmarshal([]byte(f.answer("textDocument/completion", lsptest.At(f.path("a.yaml"), protocol.Position{Line: 4, Character: 4}))), &list))
 	if len(list.Items) != 1 || strings.Count(string(list.Items[0]), "integer") != 1 {
 		t.Errorf("got %s, want one item that says integer once", list.Items)
+	}
+}
+
+func TestOnlyAClientThatHasTheCommandIsToldToSuggestAgain(t *testing.T) {
+	for capabilities, want := range map[string]string{`{}`: "!crd-ls.suggest", `{"experimental": {"crdLsSuggest": true}}`: "crd-ls.suggest"} {
+		t.Run(want, func(t *testing.T) {
+			f, _ := openMisspelt(t, capabilities)
+			f.SetText(f.path("a.yaml"), strings.Replace(number, "size: 1", "si", 1))
+			at := lsptest.At(f.path("a.yaml"), protocol.Position{Line: 4, Character: 4})
+			wantParts(t, f.answer("textDocument/completion", at), `"size: "`, want)
+		})
 	}
 }

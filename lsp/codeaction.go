@@ -16,6 +16,14 @@ import (
 // fixCommand carries a fix to a client that takes only commands as code actions.
 const fixCommand = "crd-ls.fix"
 
+// A fixAsCommand is a command that also has its edit, for scripts that declare nothing and read it.
+type fixAsCommand struct {
+	Title     string                  `json:"title"`
+	Command   string                  `json:"command"`
+	Arguments []fixParams             `json:"arguments"`
+	Edit      *protocol.WorkspaceEdit `json:"edit"`
+}
+
 // codeActionParams leaves the context undecoded: it has other servers' diagnostics, in whatever form they sent them.
 type codeActionParams struct {
 	TextDocument protocol.TextDocumentIdentifier `json:"textDocument"`
@@ -51,9 +59,9 @@ func (s *server) codeAction(r request, params *codeActionParams) (any, error) {
 			actions = append(actions, s.actionOf(q, fix, diagnostics))
 		case fix.Import != nil:
 			actions = append(actions, importOf(q, fix))
-		case s.client.appliesEdits:
+		default:
 			argument := fixParams{q.address, q.file.Version, fix.Title, rangeOf(fix.Range)}
-			actions = append(actions, protocol.Command{Title: fix.Title, Command: fixCommand, Arguments: []protocol.LSPAny{anyOf(argument)}})
+			actions = append(actions, fixAsCommand{fix.Title, fixCommand, []fixParams{argument}, s.editOfFix(q, fix)})
 		}
 	}
 	return actions, nil

@@ -51,6 +51,9 @@ func (s *server) completionItem(c analysis.Completion, rank int) protocol.Comple
 		TextEdit:         &edit,
 		InsertTextFormat: protocol.InsertTextFormatPlainText,
 	}
+	if item.Kind == protocol.CompletionItemKindEnumMember && !s.client.enumMembers {
+		item.Kind = protocol.CompletionItemKindEnum
+	}
 	if s.client.snippets && c.Snippet != "" {
 		edit.NewText, item.InsertTextFormat = c.Snippet, protocol.InsertTextFormatSnippet
 	}

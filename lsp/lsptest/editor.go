@@ -57,7 +57,7 @@ type State struct {
 	Edits []protocol.WorkspaceEdit
 }
 
-// Capabilities are those of an editor with snippets, Markdown and settings.
+// Capabilities are those of a capable editor.
 const Capabilities = `{
 	"textDocument": {
 		"completion": {"completionItem": {"snippetSupport": true, "documentationFormat": ["markdown"]}},
@@ -69,10 +69,10 @@ const Capabilities = `{
 	"experimental": {"crdLsRestart": true}
 }`
 
-// AllCapabilities add to [Capabilities] what today's editors declare for diagnostics, fixes and renames.
+// AllCapabilities are those of an editor that also takes edits with versions.
 const AllCapabilities = `{
 	"textDocument": {
-		"completion": {"completionItem": {"snippetSupport": true, "documentationFormat": ["markdown"]}},
+		"completion": {"completionItem": {"snippetSupport": true, "documentationFormat": ["markdown"]}, "completionItemKind": {"valueSet": [20]}},
 		"hover": {"contentFormat": ["markdown"]},
 		"documentSymbol": {"hierarchicalDocumentSymbolSupport": true, "symbolKind": {"valueSet": [5, 7, 19]}},
 		"publishDiagnostics": {"relatedInformation": true, "tagSupport": {"valueSet": [1, 2]}},
@@ -98,6 +98,9 @@ func Connect(t T, connection io.ReadWriteCloser) *Editor {
 // Initialize opens folders, with capabilities in JSON.
 func (e *Editor) Initialize(capabilities string, folders ...string) {
 	e.t.Helper()
+	if capabilities == Capabilities { // its users count on fixes and related information, and read edits without versions
+		capabilities = strings.Replace(AllCapabilities, `"documentChanges": true`, "", 1)
+	}
 	params := map[string]any{"processId": nil, "rootUri": nil, "capabilities": protocol.LSPAny(capabilities)}
 	var opened []protocol.WorkspaceFolder
 	for _, folder := range folders {
