@@ -16,7 +16,7 @@ func (s *server) codeLens(r request, params *protocol.CodeLensParams) (any, erro
 	if q == nil {
 		return lenses, nil
 	}
-	for _, p := range q.session.analyzer.Census(r, q.Snapshot, q.file) {
+	for _, p := range s.census(r, q.session, q.Snapshot, q.file) {
 		if len(p.Claims) == 0 {
 			continue
 		}

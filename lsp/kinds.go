@@ -46,7 +46,7 @@ func (s *server) kinds(r request, _ *none) (any, error) {
 		snapshot := ses.Snapshot()
 		result.KubernetesVersion = snapshot.Registry().Release
 		members, _ := analysis.Partition(snapshot, []string{ses.root.Folder})
-		for _, p := range ses.analyzer.Census(r, snapshot, members...) {
+		for _, p := range s.census(r, ses, snapshot, members...) {
 			for i, claim := range p.Claims {
 				kind := definedKind{Group: claim.Group, Kind: claim.Kind, Versions: claim.Versions, System: p.System, Location: locationOf(p.Location)}
 				kind.Instances = each(p.Instances[i], func(i analysis.Instance) instance { return instance{i.Name, locationOf(i.Location), i.Failing} })

@@ -107,6 +107,9 @@ func TestBaselineIsFollowed(t *testing.T) {
 	f.await()
 	f.Open(f.path("box.yaml"), word+"---\n"+word)
 	f.expect("box.yaml:11 wrong-type")
+	if got := f.kinds()[0].Instances; len(got) != 2 || got[0].Failing || !got[1].Failing {
+		t.Errorf("the instances are %+v, want only the second to fail", got)
+	}
 	f.write(".ci/known", "<<<<<<< HEAD\n"+known)
 	f.awaitMessage("is not a baseline")
 	f.await("box.yaml:11 wrong-type", "box.yaml:5 wrong-type")

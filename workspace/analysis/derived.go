@@ -42,13 +42,15 @@ type Instance struct {
 	Location
 	Name    string
 	Failing bool
+	// Object is its index in the report of its file.
+	Object int
 }
 
 // Census finds the instances of the templates in some files.
 func (a *Analyzer) Census(ctx context.Context, s *workspace.Snapshot, files ...*workspace.File) []Population {
 	return each(ide.Instances(ask(ctx, s), pathsOf(files)), func(p ide.Population) Population {
 		return Population{publicDerived(p.Derived), each(p.Instances, func(ofKind []ide.Instance) []Instance {
-			return each(ofKind, func(i ide.Instance) Instance { return Instance{Location(i.Location), i.Name, i.Failing} })
+			return each(ofKind, func(i ide.Instance) Instance { return Instance{Location(i.Location), i.Name, i.Failing, i.Object} })
 		})}
 	})
 }

@@ -24,6 +24,8 @@ type Instance struct {
 	document.Location
 	Name    string
 	Failing bool
+	// Object is its index in the report of its file.
+	Object int
 }
 
 // Instances finds those of the templates in some files. Only the files that hold any are validated, to tell which fail.
@@ -56,7 +58,7 @@ func Instances(c *query.Ctx, paths []string) []Population {
 		starts := objectStarts{file: document.Open(c, report.Path)}
 		for i, o := range report.Objects {
 			if from := (source{o.Template, o.GroupKind()}); slices.Contains(kinds, from.kind) {
-				instances[from] = append(instances[from], Instance{document.LineLocation(report.Path, starts.line(o)), o.Name, failing[i]})
+				instances[from] = append(instances[from], Instance{document.LineLocation(report.Path, starts.line(o)), o.Name, failing[i], i})
 			}
 		}
 	}
