@@ -28,11 +28,17 @@ func Closest(written string, candidates []string) string {
 	return best
 }
 
+// shortWord is the length up to which another letter makes another word: cost, host, port.
+const shortWord = 5
+
 // isOnlySlip reports whether written is within one edit of meant, and as close to no other
 // candidate. A changed digit is no slip: ipv4 and ipv6 are both spelt right.
 func isOnlySlip(written, meant string, candidates []string) bool {
 	edits := func(candidate string) int { return distance(strings.ToLower(written), strings.ToLower(candidate)) }
 	if meant == "" || edits(meant) > 1 || digits(written) != digits(meant) {
+		return false
+	}
+	if len(meant) <= shortWord && len(written) == len(meant) && levenshtein.ComputeDistance(strings.ToLower(written), strings.ToLower(meant)) == 1 {
 		return false
 	}
 	return !slices.ContainsFunc(candidates, func(other string) bool {

@@ -55,7 +55,7 @@ func (f *Field) suits(value any) bool {
 	case Object:
 		return f.Fits(value) && (f == nil || f.Open || !slices.ContainsFunc(SortedKeys(value), func(key string) bool { return f.Child(key) == nil }))
 	}
-	return !f.Is("object") && !f.Is("array")
+	return f.Fits(value) || f.Is("string")
 }
 
 // A strayKey is written where it does not belong.
@@ -99,7 +99,7 @@ func (s strayKey) lead(p *Problem) bool {
 		home := p.Homes[0]
 		_, hasParent := home.Parent().Find(s.object)
 		p.Related = []Related{{Path: home, Message: "it belongs here"}}
-		p.Certain = len(p.Homes) == 1 && len(inItems) <= 1 && hasParent && s.movesAlone(home)
+		p.Certain = len(p.Homes) == 1 && len(inItems) <= 1 && hasParent && s.movesAlone(home) && !s.mayLackDash(home)
 	}
 	return true
 }
@@ -114,6 +114,13 @@ func (s strayKey) movesAlone(home Path) bool {
 		}
 	}
 	return f.suits(value) && !slices.ContainsFunc(Get[[]any](value), func(item any) bool { return !f.Child(0).suits(item) })
+}
+
+// mayLackDash reports whether a key that fits into a list's item could as well be the start of the next one.
+// For the peers of a NetworkPolicy, that is the difference between "and" and "or".
+func (s strayKey) mayLackDash(home Path) bool {
+	item := home.Parent()
+	return len(item) > 0 && item.Key() == "" && len(s.root.At(item).Required) == 0
 }
 
 // declares reports whether the mapping at a place has a field with the key's name.

@@ -73,11 +73,11 @@ func readText(path string) (string, error) {
 	return text.Decode(content), err
 }
 
-// isInside reports whether a folder is at or below another, with links followed.
-func isInside(root, folder string) bool {
+// isInside reports whether a path is at or below a folder, with links followed.
+func isInside(root, path string) bool {
 	root, rootErr := filepath.EvalSymlinks(root)
-	folder, folderErr := filepath.EvalSymlinks(folder)
-	return rootErr == nil && folderErr == nil && workspace.Within(root, folder)
+	path, pathErr := filepath.EvalSymlinks(path)
+	return rootErr == nil && pathErr == nil && workspace.Within(root, path)
 }
 
 // apply takes the known findings out of a result, after recording them all if that was asked for.

@@ -142,6 +142,21 @@ func TestNoClosedOfferIsRefused(t *testing.T) {
 	}
 }
 
+func TestAValueIsOfferedBeforeTheFieldThatItNeeds(t *testing.T) {
+	test := newOfferTest(t, "a.yaml")
+	for want, marked := range map[string]string{
+		"Equal":         podText("", "tolerations: [{operator: ‸}]"),
+		"Bidirectional": podText("volumeMounts: [{name: a, mountPath: /a, mountPropagation: ‸}]", "volumes: [{name: a}]"),
+		"Enabled":       podText("volumeMounts: [{name: a, mountPath: /a, recursiveReadOnly: ‸}]", "volumes: [{name: a}]"),
+		"Unmasked":      podText("securityContext: {procMount: ‸}", ""),
+		"FailIndex":     objectText("batch/v1 Job", "spec: {podFailurePolicy: {rules: [{action: ‸}]}}"),
+	} {
+		if !slices.ContainsFunc(test.offers(marked), func(c analysis.Completion) bool { return c.Label == want }) {
+			t.Errorf("%s\n%s is not offered", marked, want)
+		}
+	}
+}
+
 func TestNoFreeOfferIsRefused(t *testing.T) {
 	const (
 		volumes = "volumes: [{name: cache, emptyDir: {}}, {name: disk, persistentVolumeClaim: {claimName: a}}]"

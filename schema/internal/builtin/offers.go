@@ -3,6 +3,8 @@ package builtin
 import (
 	"slices"
 
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/crd-ls/crd-ls/schema"
@@ -46,6 +48,15 @@ func oneOf[T ~string](texts ...T) words.Source {
 // some offers the same words everywhere, at a place that takes others too.
 func some[T ~string](texts ...T) words.Source { return words.Always(words.Free(texts...)) }
 
+// needAnotherField has, by key, the values that are refused only until another field is written. That may come next.
+var needAnotherField = map[string][]string{
+	"operator":          {string(corev1.TolerationOpEqual)},
+	"mountPropagation":  {string(corev1.MountPropagationBidirectional)},
+	"recursiveReadOnly": {string(corev1.RecursiveReadOnlyIfPossible), string(corev1.RecursiveReadOnlyEnabled)},
+	"procMount":         {string(corev1.UnmaskedProcMount)},
+	"action":            {string(batchv1.PodFailurePolicyActionFailIndex)},
+}
+
 // accepted tries each offer in the object, and keeps those with the fewest errors at
 // the path. An error that all of them have is about the field, and not about a value.
 func accepted(object schema.Object, at schema.Path, kinds schema.Resolver, offers []schema.Offer) []schema.Offer {
@@ -64,7 +75,7 @@ func accepted(object schema.Object, at schema.Path, kinds schema.Resolver, offer
 		at.Set(trial, offer.Text)
 		objections := len(slices.DeleteFunc(kind.Validate(trial, kinds), func(p schema.Problem) bool {
 			here := p.Path.Equal(at) || isItem && p.Path.Equal(at.Parent())
-			return !here || p.Severity != schema.Error
+			return !here || p.Severity != schema.Error || p.Allowed == nil && slices.Contains(needAnotherField[at.Key()], offer.Text)
 		}))
 		switch {
 		case best == nil || objections < fewest:

@@ -143,7 +143,7 @@ func (s *sourceFiles) place(at document.Place, built any, p schema.Problem, miss
 		if f.placers[d] == nil {
 			f.placers[d] = newPlacer(d, f.class.Format(s.c), f.view)
 		}
-		moved, lacksQuotes := movedTo(at, d, item, built, p, given.Cluster.Get(s.c))
+		moved, lacksQuotes := toSource(at, d, item, built, p, given.Cluster.Get(s.c))
 		placed := f.placers[d].problem(item, schema.Lookup{}, moved, missing)
 		if lacksQuotes && placed.fixes == nil {
 			placed.fixes = quote(placed.span, "")

@@ -50,8 +50,7 @@ func (pl *placer) fixesFor(found *spanFinding, p schema.Problem, token *syntax.N
 		title := fmt.Sprintf("Import the schema of %s from the catalog", schema.Quote(found.Unknown.Kind))
 		fixes = []spanFix{{Fix: Fix{Title: title, Import: new(found.Unknown)}}}
 	}
-	// What the cluster takes as it is must not change unasked, and neither must another use of an anchor.
-	if certain && len(fixes) > 0 && p.Severity == schema.Error && !pl.isShared(p.Path) && !pl.isContested(p, item, all) {
+	if certain && len(fixes) > 0 && pl.mayChangeUnasked(p, item, all) {
 		fixes[0].Certain = fixes[0].Preferred
 	}
 	return fixes
@@ -118,38 +117,4 @@ func (pl *placer) alignments(fault syntax.Fault) (fixes []spanFix) {
 		fixes = append(fixes, spanFix{Fix{Title: "Line up with " + schema.Quote(a.With), Preferred: len(found) == 1, Moves: true}, a.Edits})
 	}
 	return fixes
-}
-
-// isShared is [syntax.Document.IsShared], which walks the whole tree, for a document that has an alias at all.
-func (pl *placer) isShared(path schema.Path) bool {
-	if pl.hasAlias == nil {
-		pl.hasAlias = new(pl.HasAlias())
-	}
-	return *pl.hasAlias && pl.IsShared(path)
-}
-
-// isContested reports whether another key of an item seems to be meant for the same place as a problem's.
-func (pl *placer) isContested(p schema.Problem, item document.Item, all []schema.Problem) bool {
-	meant := meantPath(p)
-	if meant == nil {
-		return false
-	}
-	if pl.claims == nil || !pl.claimsIn.Equal(item.Path) {
-		pl.claims, pl.claimsIn = map[string]int{}, item.Path
-		for _, other := range all {
-			pl.claims[meantPath(other).String()]++
-		}
-	}
-	return pl.claims[meant[len(item.Path):].String()] > 1
-}
-
-// meantPath returns where a misspelt or misplaced key was most likely meant to be, or nil.
-func meantPath(p schema.Problem) schema.Path {
-	switch {
-	case p.OnKey && p.Suggestion != "":
-		return p.Path.Parent().Child(p.Suggestion)
-	case len(p.Homes) > 0:
-		return p.Homes[0]
-	}
-	return nil
 }

@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"regexp"
 	"slices"
 
 	"github.com/crd-ls/crd-ls/schema"
@@ -19,19 +20,26 @@ type Mending struct {
 	Mended []Finding
 }
 
+// generatedHeader matches the comment above a file that its generator would write again.
+var generatedHeader = regexp.MustCompile(`^(?:(?:#.*|---)?\s*\n)*#.*(?i:do not (?:edit|modify))`)
+
 // Mend applies certain fixes to the texts of the files at or below the named paths.
 // Those that could get in each other's way are left for another call.
 func (d Diagnoser) Mend(c *query.Ctx, named []string) (mendings []Mending) {
 	inside, _ := classify.Members(c, named)
 	for _, report := range d.Check(c, named) {
+		role := classify.Of.Get(c, report.Path).Role
 		certain := slices.DeleteFunc(slices.Clone(report.Findings), func(f Finding) bool {
+			if (f.Field == "apiVersion" || f.Field == "kind") && (role == classify.Base || role == classify.Patch) {
+				return true // patches find their object by these, and miss it in silence
+			}
 			// What the settings let pass may be right for this cluster.
 			return f.Severity != schema.Error || len(f.Fixes) == 0 || !f.Fixes[0].Certain
 		})
 		if _, isInside := slices.BinarySearch(inside, report.Path); !isInside || len(certain) == 0 {
 			continue
 		}
-		if content, err := files.Text(c, report.Path); err == nil {
+		if content, err := files.Text(c, report.Path); err == nil && !generatedHeader.MatchString(content) {
 			mendings = append(mendings, mend(report.Path, content, certain))
 		}
 	}

@@ -27,6 +27,9 @@ func (e *Editor) Merge(from, to schema.Path) (edits []Edit) {
 			return nil
 		case !present.Exact:
 			added = append(added, e.written(source.Key)+": "+e.written(source.Value))
+		case present.Value.IsEmpty():
+			colon := present.Key.Span.End + strings.Index(e.d.Written[present.Key.Span.End:], ":")
+			edits = append(edits, Insert(colon+1, " "+e.written(source.Value)))
 		case merged[name] != value:
 			edits = append(edits, Edit{present.Value.Span, e.written(source.Value)})
 		}

@@ -99,7 +99,11 @@ func (r *renamer) renameInPatch(p patchDocument, patch classify.AimedPatch) erro
 		theirs, _ := r.aimOf(p, other.Target)
 		return theirs == nil
 	})
-	for _, u := range usesInPatch(p.Document, fields) {
+	uses := usesInPatch(p.Document, fields)
+	if at := r.otherMention(p, uses); at >= 0 && fields[0].Equal(exactly(r.declared)) {
+		return refuse(text.Span{Start: at}, "may use it in a patch to its template, which crd-ls cannot rewrite safely")
+	}
+	for _, u := range uses {
 		span := withoutQuotes(p.Text, u.span)
 		inOuter := p.inOuter(span)
 		_, taken := u.path.Parent().Child(r.newName).Find(p.Value)
@@ -126,14 +130,15 @@ func (r *renamer) renameInPatch(p patchDocument, patch classify.AimedPatch) erro
 // isSure is false if it may also be for objects in which the field keeps its name.
 func (r *renamer) aimOf(p patchDocument, target *classify.Target) (fields []schema.Path, isSure bool) {
 	own, view := schema.GVKOf(p.Value), registry.View(r.c, p.outer.File.Path)
-	if target == nil || target.Kind == "" && own.Kind != "" {
+	// Beside a target, a patch's own kind is only a hint, and often a dummy.
+	if target == nil || target.Kind == "" && (r.fields[own] != nil || own == schema.GVKOf(r.template)) {
 		target = &classify.Target{Group: own.Group, Version: own.Version, Kind: own.Kind, Name: document.IdentityOf(p.Value).Name}
 		if own.Kind == "" {
 			return nil, false
 		}
 	}
-	if name := document.IdentityOf(r.template).Name; target.Kind != "" && target.Takes(schema.GVKOf(r.template)) && target.TakesName(name) {
-		return []schema.Path{exactly(r.declared)}, target.Name == name
+	if r.takesTemplate(target) {
+		return []schema.Path{exactly(r.declared)}, target.Name == document.IdentityOf(r.template).Name
 	}
 	isSure = identifier.MatchString(target.Kind)
 	isRenamed := func(gvk schema.GVK) bool { return r.fields[gvk] != nil && r.defines(scope.FirstChoice(view, gvk)) }
@@ -146,6 +151,20 @@ func (r *renamer) aimOf(p patchDocument, target *classify.Target) (fields []sche
 		isSure = isSure && (!target.Takes(gvk) || isRenamed(gvk))
 	}
 	return fields, isSure
+}
+
+func (r *renamer) takesTemplate(target *classify.Target) bool {
+	return target.Kind != "" && target.Takes(schema.GVKOf(r.template)) && target.TakesName(document.IdentityOf(r.template).Name)
+}
+
+// otherMention returns where a patch has the old name as a word, apart from some uses, or -1.
+func (r *renamer) otherMention(p patchDocument, uses []use) int {
+	for _, word := range regexp.MustCompile(`\b`+regexp.QuoteMeta(r.name)+`\b`).FindAllStringIndex(p.Text, -1) {
+		if !slices.ContainsFunc(uses, func(u use) bool { return u.span.Start <= word[0] && word[1] <= u.span.End }) {
+			return word[0]
+		}
+	}
+	return -1
 }
 
 // usesInPatch returns where a patch names one of some fields.

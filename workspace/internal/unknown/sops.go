@@ -11,9 +11,12 @@ func isEncrypted(value string) bool {
 	return strings.HasPrefix(value, "ENC[") && strings.HasSuffix(value, "]")
 }
 
+// HasSOPS reports whether SOPS has encrypted a document. It has then signed all keys and values, in their order.
+func HasSOPS(document any) bool { return schema.Get[schema.Object](document, "sops") != nil }
+
 // WithoutSOPS leaves out the record that SOPS adds to a document and removes when it decrypts it.
 func WithoutSOPS(object schema.Object) schema.Object {
-	if _, ok := object["sops"].(schema.Object); !ok {
+	if !HasSOPS(object) {
 		return object
 	}
 	object = maps.Clone(object)

@@ -9,13 +9,13 @@ import (
 	"github.com/crd-ls/crd-ls/workspace/internal/syntax"
 )
 
-// movedTo returns a problem of a built value as a problem of the item that a place is in,
+// toSource returns a problem of a built value as a problem of the item that a place is in,
 // and whether quotes around the text that it then marks would mend it.
-func movedTo(at document.Place, d *document.Document, item document.Item, built any, p schema.Problem, cluster *schema.Cluster) (moved schema.Problem, lacksQuotes bool) {
+func toSource(at document.Place, d *document.Document, item document.Item, built any, p schema.Problem, cluster *schema.Cluster) (moved schema.Problem, lacksQuotes bool) {
 	// A patch may serve several kinds, and its key may be right for another.
 	p.Related, p.Homes, p.Certain = nil, nil, p.Certain && !p.OnKey && at.Inner == nil
 	if at.Inner != nil {
-		moved, lacksQuotes = movedInside(at, schema.Get[string](item.Value, at.Path...), built, p, cluster)
+		moved, lacksQuotes = toInlineSource(at, schema.Get[string](item.Value, at.Path...), built, p, cluster)
 		return moved, lacksQuotes && d.Find(item.Path.Child(at.Path...)).Value.Style != syntax.DoubleQuoted
 	}
 	if p.Selector != nil && p.Path.HasPrefix(at.Path...) && isSame(item.Value, p.Selector, built, p.Selector) {
@@ -25,8 +25,8 @@ func movedTo(at document.Place, d *document.Document, item document.Item, built 
 	return writtenAs(p, built, item.Value, at.Path), isUnquoted(d, item.Path.Child(at.Path...), built, p)
 }
 
-// movedInside is [movedTo] for a place in the YAML that a string holds.
-func movedInside(at document.Place, inline string, built any, p schema.Problem, cluster *schema.Cluster) (moved schema.Problem, lacksQuotes bool) {
+// toInlineSource is [toSource] for a place in the YAML that a string holds.
+func toInlineSource(at document.Place, inline string, built any, p schema.Problem, cluster *schema.Cluster) (moved schema.Problem, lacksQuotes bool) {
 	var within *schema.Range
 	isReplaceable := false
 	if d, _, ok := document.NewFile("", inline, cluster).Find(at.InnerObject); ok {
