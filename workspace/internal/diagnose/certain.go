@@ -17,7 +17,7 @@ func (pl *placer) mayChangeUnasked(p schema.Problem, item document.Item, all []s
 	case !ok:
 		return true
 	case p.Homes != nil: // in the cluster's CRD, which may be newer, the key may be right where it is
-		return sc.Kind == nil || sc.Kind.Definition == nil
+		return sc.Kind == nil || sc.Definition == nil
 	case p.Code == schema.CodeWrongType: // 1234 in quotes is base64, but of other bytes
 		f := sc.Fields().At(p.Path[len(sc.Root):])
 		return f == nil || f.Format != "byte"

@@ -86,12 +86,13 @@ func (pl *placer) faults(room *quota) (findings []spanFinding) {
 // problem places a problem of one of the document's objects, which has all those problems.
 func (pl *placer) problem(item document.Item, lookup schema.Lookup, p schema.Problem, all []schema.Problem) spanFinding {
 	found := spanFinding{Finding: Finding{
-		Severity: p.Severity, Code: p.Code, Message: p.Message, Field: p.Path.String(), Related: templateLinks(lookup, p),
+		Severity: p.Severity, Code: p.Code, Field: p.Path.String(), Related: templateLinks(lookup, p),
 	}}
 	if p.Code == schema.CodeUnknownKind {
 		found.Unknown, found.Limit = unknownKind(item.Value, p), p.Limit
 	}
-	p = schema.Below(item.Path, []schema.Problem{p})[0]
+	p = pl.considerMapAbove(schema.Below(item.Path, []schema.Problem{p})[0])
+	found.Message = p.Message
 	var token *syntax.Node
 	found.span, token = pl.Blame(p)
 	if needsQuotes(p, token) {
