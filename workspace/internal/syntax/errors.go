@@ -18,11 +18,13 @@ var (
 	errorPrefix   = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
 	unknownAnchor = regexp.MustCompile(`^unknown anchor '(.*)' referenced`)
 	noBreakSpace  = regexp.MustCompile(`(?m)^[ -]*(?:[\w./-]+:)?(\x{A0})`)
+	indentedStart = regexp.MustCompile(`(?m)^ +(---)[ \r]*$`)
 	unprintable   = regexp.MustCompile(`[^\t\n\r\x20-\x7E\x{85}\x{A0}-\x{D7FF}\x{E000}-\x{FFFD}\x{10000}-\x{10FFFF}]`)
 )
 
 const (
 	missingColon = "could not find expected ':'"
+	strayColon   = "mapping values are not allowed in this context"
 	endInString  = "found unexpected end of stream"
 	neverClosed  = "this quoted string is never closed"
 	lacksColon   = `a ":" and a space must follow this key`
@@ -36,16 +38,16 @@ type rewording struct {
 }
 
 var rewordings = map[string]rewording{
-	endInString:                                      {neverClosed, true},
-	"found unexpected document indicator":            {neverClosed, true},
-	missingColon:                                     {lacksColon + "; if it is text, indent it further", true},
-	"did not find expected ',' or ']'":               {`this list lacks a "," or its closing "]"`, true},
-	"did not find expected ',' or '}'":               {`this mapping lacks a "," or its closing "}"`, true},
-	"mapping values are not allowed in this context": {`a ":" is not allowed here; check the indentation, or quote the value`, false},
-	"did not find expected key":                      {"a key was expected here; check the indentation and the quotes", false},
-	"did not find expected '-' indicator":            {`a list item ("- ") was expected here; check the indentation`, false},
-	"found character that cannot start any token":    {"a value cannot start with this character; quote it", false},
-	"found unknown escape character":                 {"unknown escape in double quotes; double the backslash, or use single quotes", false},
+	endInString:                                   {neverClosed, true},
+	"found unexpected document indicator":         {neverClosed, true},
+	missingColon:                                  {lacksColon + "; if it is text, indent it further", true},
+	"did not find expected ',' or ']'":            {`this list lacks a "," or its closing "]"`, true},
+	"did not find expected ',' or '}'":            {`this mapping lacks a "," or its closing "}"`, true},
+	strayColon:                                    {`a ":" is not allowed here; check the indentation, or quote the value`, false},
+	"did not find expected key":                   {"a key was expected here; check the indentation and the quotes", false},
+	"did not find expected '-' indicator":         {`a list item ("- ") was expected here; check the indentation`, false},
+	"found character that cannot start any token": {"a value cannot start with this character; quote it", false},
+	"found unknown escape character":              {"unknown escape in double quotes; double the backslash, or use single quotes", false},
 
 	"did not find expected alphabetic or numeric character": {`"*" and "&" start an alias or an anchor; quote the value`, false},
 }
@@ -79,6 +81,9 @@ func (d *Document) locateSyntaxError(err error) Fault {
 	if space, found := misplacedSpace(d.Text, offset); found {
 		return syntaxFault(space, "this is a no-break space (U+00A0), which YAML reads as text; use a plain space")
 	}
+	if dashes, found := indentedSeparator(d.Text, offset, message == strayColon); found {
+		return syntaxFault(dashes, `"---" starts a new document only at the start of its line; remove the spaces before it`)
+	}
 	if key, found := d.halfTypedKey(offset); found {
 		return syntaxFault(key, lacksColon)
 	}
@@ -99,8 +104,26 @@ func (d *Document) locateSyntaxError(err error) Fault {
 // misplacedSpace finds a no-break space, as pasted from a web page, that stands
 // for indentation or follows a key, on the line of offset or the one before.
 func misplacedSpace(s string, offset int) (text.Span, bool) {
-	from := text.LineStart(s, len(strings.TrimRight(s[:text.LineStart(s, offset)], "\r\n")))
-	at := noBreakSpace.FindStringSubmatchIndex(s[from:text.LineEnd(s, offset)])
+	return findGroup(noBreakSpace, s, lineBefore(s, offset), text.LineEnd(s, offset))
+}
+
+// indentedSeparator finds a "---" that an editor left indented, on the line of offset.
+// Read as the start of a value, it fails only on the next line.
+func indentedSeparator(s string, offset int, orBefore bool) (text.Span, bool) {
+	from := text.LineStart(s, offset)
+	if orBefore {
+		from = lineBefore(s, offset)
+	}
+	return findGroup(indentedStart, s, from, text.LineEnd(s, offset))
+}
+
+func lineBefore(s string, offset int) int {
+	return text.LineStart(s, len(strings.TrimRight(s[:text.LineStart(s, offset)], "\r\n")))
+}
+
+// findGroup returns the span of a pattern's first group in s[from:to].
+func findGroup(pattern *regexp.Regexp, s string, from, to int) (text.Span, bool) {
+	at := pattern.FindStringSubmatchIndex(s[from:to])
 	if at == nil {
 		return text.Span{}, false
 	}
