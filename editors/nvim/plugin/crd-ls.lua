@@ -15,7 +15,8 @@ vim.api.nvim_create_autocmd('StdinReadPost', {
   desc = 'Recognise a manifest that is piped in',
   nested = true,
   callback = function()
-    if vim.bo.filetype == '' and require('crd-ls.manifest').is_current() then
+    local is_unknown = vim.bo.filetype == '' or vim.bo.filetype == 'conf' -- Neovim's guess at a leading comment
+    if is_unknown and require('crd-ls.manifest').is_current() then
       vim.bo.filetype = 'yaml'
     end
   end,

@@ -16,7 +16,13 @@ function rulesFor(hang: number): vscode.OnEnterRule[] {
   ];
 }
 
-const onEnterRules = [0, 2, 3, 4].flatMap(rulesFor);
+const blockText = String.raw`(?: +[&!]\S+)* +[|>][-+\d]*(?: +#.*)?\s*$`;
+const itemOpensText: vscode.OnEnterRule = {
+  beforeText: new RegExp(String.raw`^\s*-${blockText}`),
+  action: { indentAction: vscode.IndentAction.Indent },
+};
+
+const onEnterRules = [itemOpensText, ...[0, 2, 3, 4].flatMap(rulesFor)];
 
 /** Makes Enter go where the next key belongs. Rules are for a whole language, so they hold only while a manifest is active. */
 export function registerIndentation(): vscode.Disposable {

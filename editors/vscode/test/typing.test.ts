@@ -11,7 +11,8 @@ import type { Workbench } from "./workbench.ts";
 const server = new CodeServer();
 let w: Workbench;
 
-const empty = { "deployment.yaml": "", "webservice.yaml": "", "cronjob.yaml": "", "secret.yaml": "", "notes.yaml": "" };
+const names = ["deployment", "webservice", "cronjob", "secret", "text", "notes"];
+const empty = Object.fromEntries(names.map((name) => [`${name}.yaml`, ""]));
 
 before(async () => {
   await server.start();
@@ -87,6 +88,11 @@ types("keeps a free value that starts like an offer, and takes one that is picke
   await t.seeOffer("Opaque");
   await t.accept("O", "as typed", "Opaque");
   assert.equal(t.saved, `${start}Op\n---\n${start}Opaque`);
+});
+
+types("indents the text of a list item", "text.yaml", async (t) => {
+  await t.type("kind: Pod\nargs:\n- |\nsleep 1");
+  assert.equal(t.saved, "kind: Pod\nargs:\n  - |\n    sleep 1");
 });
 
 types("leaves other YAML to VS Code", "notes.yaml", async (t) => {

@@ -10,7 +10,33 @@ local keep = -1
 function M.enable(buffer)
   if vim.bo[buffer].indentexpr == default then
     vim.bo[buffer].indentexpr = "v:lua.require'crd-ls.indent'.column()"
+    vim.bo[buffer].indentkeys = vim.bo[buffer].indentkeys .. ',0=---'
   end
+end
+
+---@param line string
+---@return boolean
+local function opens_text(line)
+  return line:gsub('%s+#.*', ''):gsub('%s[&!]%S+', ''):find('[-:] +[|>][-+%d]*%s*$') ~= nil
+end
+
+--- Reports whether a line is part of a text that `|` or `>` opened.
+---@param number integer
+---@return boolean
+local function is_text(number)
+  local column = vim.fn.indent(number)
+  while column > 0 and number > 1 do
+    number = vim.fn.prevnonblank(number - 1)
+    if vim.fn.indent(number) < column then
+      local line = vim.fn.getline(number)
+      local key_column = line:find(': ') and #line:match('^[ -]*') or 0
+      if opens_text(line) and column > key_column then
+        return true
+      end
+      column = vim.fn.indent(number)
+    end
+  end
+  return false
 end
 
 --- Returns the column for the line after one.
@@ -24,7 +50,7 @@ local function column_after(line)
     value = (rest:gsub('%s+#.*', '') .. ' '):match('^.-:( .*)$')
   end
   if not value then
-    return #line:match('^ *')
+    return opens_text(line) and #hang or #line:match('^ *')
   end
   local opens_block = value:gsub('%s+#.*', ''):gsub('%s[&!]%S+', ''):find('^%s*[|>]?[-+]?%s*$')
     and not value:find('^%s*[-+]')
@@ -40,7 +66,11 @@ function M.column()
   if not (is_new or is_typing) or not require('crd-ls.manifest').is_current() then
     return vim.fn.eval(default)
   end
-  return is_new and column_after(vim.fn.getline(vim.fn.prevnonblank(number - 1))) or keep
+  if not is_new then
+    return vim.fn.getline(number):find('^ +%-%-%-$') and not is_text(number) and 0 or keep
+  end
+  local above = vim.fn.prevnonblank(number - 1)
+  return is_text(above) and vim.fn.indent(above) or column_after(vim.fn.getline(above))
 end
 
 return M
