@@ -91,8 +91,9 @@ types("keeps a free value that starts like an offer, and takes one that is picke
 });
 
 types("indents the text of a list item", "text.yaml", async (t) => {
-  await t.type("kind: Pod\nargs:\n- |\nsleep 1");
-  assert.equal(t.saved, "kind: Pod\nargs:\n  - |\n    sleep 1");
+  const start = "apiVersion: v1\nkind: Pod\nargs:\n";
+  await t.type(`${start}- |\nsleep 1`);
+  assert.equal(t.saved, `${start}  - |\n    sleep 1`);
 });
 
 types("leaves other YAML to VS Code", "notes.yaml", async (t) => {
