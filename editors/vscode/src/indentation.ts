@@ -3,7 +3,10 @@ import * as vscode from "vscode";
 import { isManifest } from "./manifest.ts";
 
 const key = String.raw`(?:"[^"]*"|'[^']*'|[^\s"'#{[-](?:[^\s]|\s(?!#))*?) *:`;
-const opensBlock = String.raw`(?: +[&!]\S+)*(?: +[|>][-+\d]*)?(?: +#.*)?\s*$`;
+const anchorsAndTags = String.raw`(?: +[&!]\S+)*`;
+const textHeader = String.raw` +[|>][-+\d]*`;
+const lineEnd = String.raw`(?: +#.*)?\s*$`;
+const opensBlock = `${anchorsAndTags}(?:${textHeader})?${lineEnd}`;
 
 /** The rules for a key that stands so many columns right of its line's indentation, because of dashes. */
 function rulesFor(hang: number): vscode.OnEnterRule[] {
@@ -16,9 +19,8 @@ function rulesFor(hang: number): vscode.OnEnterRule[] {
   ];
 }
 
-const blockText = String.raw`(?: +[&!]\S+)* +[|>][-+\d]*(?: +#.*)?\s*$`;
 const itemOpensText: vscode.OnEnterRule = {
-  beforeText: new RegExp(String.raw`^\s*-${blockText}`),
+  beforeText: new RegExp(String.raw`^\s*-${anchorsAndTags}${textHeader}${lineEnd}`),
   action: { indentAction: vscode.IndentAction.Indent },
 };
 

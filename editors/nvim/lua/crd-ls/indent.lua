@@ -14,10 +14,17 @@ function M.enable(buffer)
   end
 end
 
+--- Removes a comment, anchors and tags.
+---@param text string
+---@return string
+local function bare(text)
+  return (text:gsub('%s+#.*', ''):gsub('%s[&!]%S+', ''))
+end
+
 ---@param line string
 ---@return boolean
 local function opens_text(line)
-  return line:gsub('%s+#.*', ''):gsub('%s[&!]%S+', ''):find('[-:] +[|>][-+%d]*%s*$') ~= nil
+  return bare(line):find('[-:] +[|>][-+%d]*%s*$') ~= nil
 end
 
 --- Reports whether a line is part of a text that `|` or `>` opened.
@@ -52,8 +59,7 @@ local function column_after(line)
   if not value then
     return opens_text(line) and #hang or #line:match('^ *')
   end
-  local opens_block = value:gsub('%s+#.*', ''):gsub('%s[&!]%S+', ''):find('^%s*[|>]?[-+]?%s*$')
-    and not value:find('^%s*[-+]')
+  local opens_block = bare(value):find('^%s*[|>]?[-+]?%s*$') and not value:find('^%s*[-+]')
   return #hang + (opens_block and vim.fn.shiftwidth() or 0)
 end
 
