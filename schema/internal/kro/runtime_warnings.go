@@ -1,12 +1,14 @@
 package kro
 
 import (
+	"cmp"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/crd-ls/crd-ls/internal/bug"
 	"github.com/crd-ls/crd-ls/internal/fieldchain"
+	"github.com/crd-ls/crd-ls/internal/standin"
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/schema/internal/cascade"
 )
@@ -57,7 +59,7 @@ func (g *graph) refusedLiterals(r *resource) []schema.Problem {
 			return slices.ContainsFunc(computed, func(at schema.Path) bool { return mayCause(at, p, r) })
 		})
 	}
-	problems := validate(sample)
+	problems := validate(func(f *schema.Field) any { return cmp.Or(standin.For(f, "x", 1), any("x")) })
 	if len(problems) > 0 && len(computed) > 0 {
 		problems = cascade.KeepCommon(problems, validate(func(*schema.Field) any { return nil }))
 	}
@@ -67,25 +69,6 @@ func (g *graph) refusedLiterals(r *resource) []schema.Problem {
 		}
 	}
 	return schema.AtMost(schema.Warning, problems)
-}
-
-// sample returns a value of a field's type.
-func sample(f *schema.Field) any {
-	switch {
-	case f == nil:
-		return "x"
-	case len(f.Enum) > 0:
-		return f.Enum[0]
-	case f.Is("integer") || f.Is("number"):
-		return int64(1)
-	case f.Is("boolean"):
-		return true
-	case f.Is("array"):
-		return []any{}
-	case f.Is("object"):
-		return schema.Object{}
-	}
-	return "x"
 }
 
 // namedLists are the lists of a Pod whose items name the items of other lists.

@@ -3,6 +3,7 @@ package draft
 import (
 	"slices"
 
+	"github.com/crd-ls/crd-ls/internal/standin"
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace/internal/syntax"
 )
@@ -107,14 +108,8 @@ func (d *Draft) scalar(p part) {
 		choices = append(choices, syntax.Spell(value))
 	}
 	standIn := `""`
-	switch {
-	case len(choices) > 0:
-		standIn = choices[0]
-	case p.Is("integer") || p.Is("number"):
-		standIn = "0"
-		if p.Bounds.Minimum != nil {
-			standIn = syntax.SpellJSON(*p.Bounds.Minimum)
-		}
+	if value := standin.For(p.Field, "", 0); isScalar(value) {
+		standIn = syntax.Spell(value)
 	}
 	if d.stops == 0 {
 		choices = nil
@@ -133,11 +128,15 @@ func Values(f *schema.Field) []any {
 	}
 	var kept []any
 	for _, value := range values {
-		if typ := schema.TypeOf(value); typ != "null" && typ != "object" && typ != "array" && !slices.Contains(kept, value) {
+		if isScalar(value) && !slices.Contains(kept, value) {
 			kept = append(kept, value)
 		}
 	}
 	return kept
+}
+
+func isScalar(value any) bool {
+	return !slices.Contains([]string{"null", "object", "array"}, schema.TypeOf(value))
 }
 
 // needed returns the keys to write in a mapping: those that lead to blanks, then the required.

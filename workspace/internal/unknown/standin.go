@@ -3,11 +3,11 @@ package unknown
 import (
 	"hash/crc32"
 	"maps"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/crd-ls/crd-ls/internal/standin"
 	"github.com/crd-ls/crd-ls/schema"
 )
 
@@ -19,23 +19,11 @@ func (u unknown) standIn(f *schema.Field) any {
 	switch {
 	case f != nil && len(f.Enum) > 0 && f.Default == nil:
 		return f.Enum[0]
-	case !u.isWhole() || f == nil:
+	case !u.isWhole():
 		return u.filledIn()
-	case f.Default != nil && f.Fits(f.Default) && !f.Is("object"):
-		return f.Default
-	case f.Is("integer") || f.Is("number"):
-		if low := f.Bounds.Minimum; low != nil && *low >= 1 {
-			return int64(math.Ceil(*low))
-		}
-		return int64(1)
-	case f.Is("string"):
-		return u.filledIn()
-	case f.Is("boolean"):
-		return true
-	case f.Is("array"):
-		return []any{}
-	case f.Is("object"):
-		return schema.Object{}
+	}
+	if value := standin.For(f, u.filledIn(), 1); value != nil {
+		return value
 	}
 	return absent{} // the right type depends on something else, as that of a schema's default does
 }
