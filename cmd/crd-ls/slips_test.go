@@ -61,9 +61,6 @@ func slipsOf(content string, random *rand.Rand) (slips []string) {
 
 func TestWhatKubectlRefusesAfterASlipIsAnError(t *testing.T) {
 	eachSample(t, func(t *testing.T, s sample, random *rand.Rand) {
-		if !strings.Contains(s.text, "\nmetadata:") { // without it, one slip leaves too little to tell a manifest by
-			return
-		}
 		refused := 0
 		for _, slip := range slipsOf(s.text, random) {
 			refusal := kubectlRefusal(slip)

@@ -1,8 +1,11 @@
 package classify
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/agnivade/levenshtein"
 
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace/internal/document"
@@ -41,7 +44,30 @@ func IsManifest(value any) bool {
 func IsManifestDocument(d *document.Document) bool {
 	_, isMapping := d.Value.(schema.Object)
 	isDamaged := !isMapping || len(d.Faults) > 0
-	return IsManifest(d.Value) || isDamaged && LooksLikeManifest(d.Text)
+	return IsManifest(d.Value) || isDamaged && LooksLikeManifest(d.Text) || hasSlippedIdentity(d)
+}
+
+// These match the values of apiVersion and kind, at the end of a line.
+var (
+	versionValue = regexp.MustCompile(`["']?(?:[a-z0-9.-]+/)?v\d+(?:(?:alpha|beta)\d+)?["']?\s*$`)
+	kindValue    = regexp.MustCompile(`["']?[A-Z][A-Za-z0-9]+["']?\s*$`)
+)
+
+// hasSlippedIdentity reports whether a document has a line for apiVersion and one for
+// kind, but for one slip in a key. Without metadata nothing else shows what it is.
+func hasSlippedIdentity(d *document.Document) bool {
+	editsTo := func(key string, value *regexp.Regexp) int {
+		fewest := len(key)
+		for line := range strings.Lines(d.Text) {
+			if len(line) > len(key) && strings.ContainsAny(line[:3], key[:3]) {
+				if at := value.FindStringIndex(line[len(key)-2:]); at != nil && at[0] <= 4 {
+					fewest = min(fewest, levenshtein.ComputeDistance(line[:len(key)-2+at[0]], key))
+				}
+			}
+		}
+		return fewest
+	}
+	return editsTo("apiVersion: ", versionValue)+editsTo("kind: ", kindValue) == 1
 }
 
 // MayBeManifest is a quick test that no manifest file fails.
@@ -67,8 +93,11 @@ func LooksLikeManifest(source string) bool {
 	if start := strings.TrimSpace(source); strings.HasPrefix(start, "{") && !strings.Contains(start, "\n") {
 		return strings.Contains(start, "apiVersion") && strings.Contains(start, "kind")
 	}
-	return IsManifest(keys)
+	return IsManifest(keys) || joinedIdentity.MatchString(source)
 }
+
+// joinedIdentity matches apiVersion and kind that have lost the line break between them.
+var joinedIdentity = regexp.MustCompile(`(?m)^(?:apiVersion: \S+ ?kind: |kind: \S+ ?apiVersion: )`)
 
 // MayHoldManifests reports whether a file of the class, with a text, is one whose documents are checked as objects.
 func (class Class) MayHoldManifests(content string) bool {
