@@ -35,7 +35,7 @@ func (s *server) diagnoseOpen(ctx context.Context, ses *session, snapshot *works
 		for _, report := range ses.analyzer.Preview(ctx, snapshot, f) {
 			// Before the scan, silence may only mean that the kind is not known yet.
 			if snapshot.Scanned() || len(report.Findings) > 0 {
-				s.published.publish(ctx, s, ses.root, f, known.Filter(report).Findings)
+				s.published.publish(ctx, s, ses.root, f, known.Filter(report).Capped().Findings)
 			}
 		}
 	}
@@ -111,7 +111,7 @@ func (s *server) publishAll(ctx context.Context, ses *session, snapshot *workspa
 	}
 	shown, current, known := ses.shownPaths(snapshot), map[string]bool{}, s.baseline(ses, snapshot)
 	for _, report := range reports {
-		errors := slices.DeleteFunc(slices.Clone(known.Filter(report).Findings), func(f analysis.Finding) bool { return f.Severity != schema.Error })
+		errors := slices.DeleteFunc(slices.Clone(known.Filter(report).Capped().Findings), func(f analysis.Finding) bool { return f.Severity != schema.Error })
 		if len(errors) == 0 || len(current) == maxClosedFiles {
 			continue
 		}

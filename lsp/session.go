@@ -32,7 +32,7 @@ type session struct {
 
 func (s *server) startSession(w *workspace.Workspace, folders []string) *session {
 	ses := &session{
-		Workspace: w, root: w.Snapshot().Root(), folders: folders, analyzer: &analysis.Analyzer{Vet: s.Systems.Vet},
+		Workspace: w, root: w.Snapshot().Root(), folders: folders, analyzer: &analysis.Analyzer{Vet: s.Systems.Vet, Uncapped: true},
 		scanned: make(chan struct{}), open: newLoop(), all: newLoop(),
 	}
 	ses.life, ses.stop = context.WithCancel(s.life)

@@ -16,9 +16,8 @@ const timeLimit = 30 * time.Second
 // ErrTooSlow is the error of work that [Patiently] gave up on.
 var ErrTooSlow = fmt.Errorf("it took more than %v", timeLimit)
 
-// Patiently is [Guard] for work that might never end. Linked code cannot be
-// stopped, so the work is left behind: it must share nothing with its caller
-// but its result, and the caller should not start it again while it runs.
+// Patiently is [Guard] for work that might take too long. It does not wait for such
+// work to stop, so that must share nothing with its caller but its result.
 func Patiently[T any](work func() T) (T, error) {
 	type outcome struct {
 		result T

@@ -2,6 +2,7 @@ package schema
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"hash/fnv"
 	"path"
@@ -18,6 +19,9 @@ type Cluster struct {
 	Release string
 	// Releases are those that settings can ask for, the newest first.
 	Releases []string
+	// Rehearse, if set, validates an object beside some templates in a process that can be killed.
+	// Its error says why that did not get to the end.
+	Rehearse func(ctx context.Context, object Object, templates []Object) error
 
 	systems   []System
 	templates map[GroupKind]System
@@ -107,6 +111,8 @@ type Registry struct {
 	// stamps has one hash for each kind's entries, and under the zero key one of all names.
 	stamps   map[GroupKind]uint64
 	listings func() []Listing
+	// overdue has the *Derivation of each *Entry that ran out of time. Another registry tries again.
+	overdue sync.Map
 }
 
 // NewRegistry indexes entries, which must come in the same order on every run. It derives nothing.

@@ -131,13 +131,14 @@ func TestOverdueDerivationIsNeitherKeptNorStartedTwice(t *testing.T) {
 			<-release
 			return object
 		})}
-		derived := func() bool { return f.registry(entry).View("/m").Lookup(schematest.GVK("Box")).Choices != nil }
+		registry := f.registry(entry)
+		derived := func() bool { return registry.View("/m").Lookup(schematest.GVK("Box")).Choices != nil }
 		if first, second := derived(), derived(); first || second || starts.Load() != 1 {
 			t.Errorf("a derivation that hangs gave a kind, or was started %d times", starts.Load())
 		}
 		close(release)
 		synctest.Wait()
-		if !derived() {
+		if registry = f.registry(entry); !derived() {
 			t.Error("the timeout was kept")
 		}
 	})

@@ -1,11 +1,11 @@
 package schema
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 )
@@ -20,8 +20,6 @@ type Template struct {
 
 	mu          sync.Mutex
 	derivations []*Derivation
-	// overdue counts the derivations that were given up on, and are still running.
-	overdue atomic.Int32
 }
 
 // NewTemplate returns a template whose object is fetched only when its kinds are needed.
@@ -104,7 +102,7 @@ func (r *Registry) remembered(e *Entry) *Derivation {
 
 func (t *Template) remember(d *Derivation) *Derivation {
 	const kept = 8
-	if errors.Is(d.Err, ErrTooSlow) {
+	if d.isOverdue() {
 		return d
 	}
 	t.derivations = slices.Insert(t.derivations[:min(len(t.derivations), kept-1)], 0, d)
@@ -115,43 +113,45 @@ func (t *Template) remember(d *Derivation) *Derivation {
 var neverHolds = Read{Name: GroupKind{Kind: "overdue"}, Stamp: 1}
 
 func (r *Registry) derive(e *Entry) *Derivation {
+	if d, isOverdue := r.overdue.Load(e); isOverdue {
+		return d.(*Derivation)
+	}
 	failed := func(err error) *Derivation {
 		return &Derivation{Err: fmt.Errorf("%s failed on it (%w)", e.System.Name(), err)}
 	}
-	var d *Derivation
-	err, ended := ErrTooSlow, make(chan struct{})
-	if e.overdue.Load() == 0 { // linked code cannot be stopped, so it is not started twice
-		d, err = Patiently(func() *Derivation {
-			defer close(ended)
-			view, d := r.View(e.Place), new(Derivation)
-			view.defining = e.Claims
-			if err := Guard(func() { d.fill(e, view) }); err != nil {
-				d = failed(err)
-			}
-			d.reads = view.Reads()
-			return d
-		})
-		if err != nil {
-			e.overdue.Add(1)
-			go func() {
-				<-ended
-				e.overdue.Add(-1)
-			}()
+	ctx, stop := context.WithCancel(context.Background())
+	defer stop()
+	d, err := Patiently(func() *Derivation {
+		view, d := r.View(e.Place).WithContext(ctx), new(Derivation)
+		view.defining = e.Claims
+		if err := Guard(func() { d.fill(e, view) }); err != nil {
+			d = failed(err)
 		}
-	}
+		d.reads = view.Reads()
+		return d
+	})
 	if err != nil {
 		d = failed(err)
 		d.reads.Kinds = []Read{neverHolds}
 	}
-	d.trusted = e.Imported
+	if d.trusted = e.Imported; d.isOverdue() {
+		r.overdue.Store(e, d)
+	}
 	return d
 }
+
+func (d *Derivation) isOverdue() bool { return slices.Contains(d.reads.Kinds, neverHolds) }
 
 func (d *Derivation) fill(e *Entry, view *View) {
 	object := e.load()
 	if object == nil {
 		d.Err = errors.New("its file can no longer be read")
 		return
+	}
+	if !e.Imported { // the others are only decoded
+		if d.Err = view.rehearse(object, e.Outline); d.Err != nil {
+			return
+		}
 	}
 	d.Definitions, d.Err = e.System.Derive(object, view)
 	for _, definition := range d.Definitions {

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -16,15 +17,22 @@ type View struct {
 	reads    map[GroupKind]uint64
 	// defining are the claims of the template at work, which nothing that it uses may lead back to.
 	defining []Claim
+
+	context   context.Context
+	rehearsed map[GroupKind]error
 }
 
 // View returns a resolver for objects at a place.
 func (r *Registry) View(place string) *View {
-	return &View{registry: r, place: place, reads: map[GroupKind]uint64{}}
+	return &View{registry: r, place: place, reads: map[GroupKind]uint64{}, context: context.Background()}
 }
 
 // Fork returns a view from the same place, for another goroutine.
-func (v *View) Fork() *View { return v.registry.View(v.place) }
+func (v *View) Fork() *View {
+	fork := v.registry.View(v.place)
+	fork.context = v.context
+	return fork
+}
 
 // Reads are the parts of a registry that an answer depends on.
 type Reads struct {
@@ -206,6 +214,12 @@ func brokenTemplate(gvk GVK, e *Entry, kind *Kind, err error) Lookup {
 func (v *View) Validate(object Object) (Lookup, []Problem) {
 	found := v.Lookup(GVKOf(object))
 	_, outline := v.registry.Outline(object)
+	if v.context.Err() != nil || len(found.Choices) == 0 {
+		return found, slices.Clone(found.Problems)
+	}
+	if err := v.rehearse(object, outline); err != nil {
+		return found, []Problem{Warningf(CodeLimitExceeded, Path{"kind"}, "not checked: %v", err)}
+	}
 	v.defining = outline.Claims
 	defer func() { v.defining = nil }()
 	var best []Problem

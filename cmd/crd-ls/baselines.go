@@ -80,7 +80,7 @@ func isInside(root, path string) bool {
 	return rootErr == nil && pathErr == nil && workspace.Within(root, path)
 }
 
-// apply takes the known findings out of a result, after recording them all if that was asked for.
+// apply takes the known findings out of a result, after recording them all if that was asked for, and caps the rest.
 func (bs *baselines) apply(result *report.Result) error {
 	if bs.write {
 		for _, file := range result.Files {
@@ -95,7 +95,7 @@ func (bs *baselines) apply(result *report.Result) error {
 	for i, file := range result.Files {
 		rest := bs.of[file.Report].Filter(file.Report)
 		result.Baselined += len(file.Findings) - len(rest.Findings)
-		result.Files[i].Report = rest
+		result.Files[i].Report = rest.Capped()
 	}
 	return nil
 }

@@ -44,6 +44,7 @@ Exit status: 0 no error, 1 at least one error, 2 the check could not be done.`,
 			return errors.New("--fix changes files, and cannot change standard input")
 		}
 		heap.Hurry()
+		flags.direct.Baseline = known.file // so that no finding is left out before it is applied
 		targets, err := openTargets(command, flags, args)
 		if err != nil {
 			return err
@@ -96,7 +97,7 @@ func check(command *cobra.Command, targets []target, known *baselines, fix, noCa
 
 // check diagnoses a target, with the help of earlier runs where that pays.
 func (t target) check(ctx context.Context, noCache bool) []*analysis.Report {
-	var analyzer analysis.Analyzer
+	analyzer := analysis.Analyzer{Uncapped: true}
 	if noCache || len(t.Files()) < minCachedFiles {
 		return analyzer.Check(ctx, t.Snapshot, t.named)
 	}

@@ -65,9 +65,27 @@ func TestCheckLimits(t *testing.T) {
 		}
 		expectFindings(t, "", "", "a.yaml:1 warning limit-exceeded", stillChecked)
 	})
+	t.Run("patterns", func(t *testing.T) {
+		pattern := "pattern: '" + strings.Repeat("[ab]{0,1000}", 100) + "'"
+		crd := strings.Replace(widgetsCRD, "size: {type: integer", "note: {type: string, "+pattern+"}\n                size: {type: integer", 1)
+		widget, _, _ := strings.Cut(badWidget, "spec:")
+		tree{"crd.yaml": crd, "a.yaml": widget + "spec: {note: " + strings.Repeat("a", 10_000) + "}\n", "z.yaml": badConfigMap}.enter(t)
+		expectFindings(t, "", "", "a.yaml:2 warning limit-exceeded", stillChecked)
+	})
+	t.Run("an unwieldy object that ends in its worker", func(t *testing.T) {
+		tree{"a.yaml": "apiVersion: v1\nkind: Pod\nmetadata: {name: a}\nspec:\n  containers:\n  - name: a\n    args: [" + strings.Repeat("a, ", 600) + "]\n"}.enter(t)
+		expectFindings(t, "", "", "a.yaml:6 error missing-field")
+	})
 	t.Run("findings", func(t *testing.T) {
 		tree{"a.yaml": strings.Repeat(badConfigMap+"---\n", analysis.MaxFindings+5)}.enter(t)
 		expectRun(t, "", []string{"check"}, exitFindings, "more than 1000 findings", "1000 errors, 1 warning;")
+	})
+	t.Run("findings after a baseline", func(t *testing.T) {
+		known := strings.Repeat(badConfigMap+"---\n", analysis.MaxFindings+5)
+		tree{"a.yaml": known}.enter(t)
+		expectRun(t, "", strings.Fields("check --baseline b.json --write-baseline"), 0, "hides 1005 findings")
+		tree{"a.yaml": known + goodConfigMap + "new: 1\n"}.write(t)
+		expectFindings(t, "", "--baseline b.json", "a.yaml:5029 error unknown-field")
 	})
 }
 

@@ -89,11 +89,6 @@ func TestADamagedGitIndexIsNamed(t *testing.T) {
 	expectRun(t, "", []string{"check", "--fail-on", "warning"}, exitFindings, "index")
 }
 
-func TestABaselineDoesNotHideThatFindingsAreLeftOut(t *testing.T) {
-	tree{"a.yaml": strings.Repeat(badConfigMap+"---\n", 1001)}.enter(t)
-	expectFindings(t, "", "--baseline baseline.json --write-baseline", "a.yaml:5004 warning limit-exceeded")
-}
-
 func TestAnOverlayShowsTheErrorsOfABaseInAnotherWorkspace(t *testing.T) {
 	tree{
 		".crd-ls.yaml": "exclude: [excluded]\n", "crd.yaml": sizedWidgetCRD, "prod/kustomization.yaml": "resources: [../nested, ../excluded]\n",

@@ -82,27 +82,22 @@ func Parse(path, content string) (*Baseline, error) {
 	return b, nil
 }
 
-// mayHide is false for infos, which fail no check, and for the warning that a file has
-// too many findings: new ones may be among those that are left out.
-func mayHide(report *analysis.Report, f analysis.Finding) bool {
-	saysCapped := f.Code == schema.CodeLimitExceeded && f.Object < 0 && len(report.Findings) > analysis.MaxFindings
-	return f.Severity < schema.Info && !saysCapped
-}
+// mayHide is false for infos, which fail no check.
+func mayHide(f analysis.Finding) bool { return f.Severity < schema.Info }
 
-// Record adds a report's errors and warnings.
+// Record adds the errors and warnings of a report that is not capped.
 func (b *Baseline) Record(report *analysis.Report) {
+	file, index := b.fileOf(report), map[entry]int{}
 	for _, f := range report.Findings {
-		if mayHide(report, f) {
-			b.add(b.entryOf(report, f))
+		if !mayHide(f) {
+			continue
 		}
-	}
-}
-
-func (b *Baseline) add(e entry) {
-	if i := slices.IndexFunc(b.known[e.File], e.sameFinding); i >= 0 {
-		b.known[e.File][i].Count += e.Count
-	} else {
-		b.known[e.File] = append(b.known[e.File], e)
+		e := entryOf(file, report, f)
+		if i, known := index[e]; known {
+			b.known[file][i].Count++
+		} else {
+			index[e], b.known[file] = len(b.known[file]), append(b.known[file], e)
+		}
 	}
 }
 
@@ -131,47 +126,62 @@ func (b *Baseline) Save() error {
 	return errors.Join(err, folder.Close())
 }
 
-// Filter returns a report without the known findings. An entry hides only as many as it counts. A nil baseline hides none.
+// Filter returns a report that is not capped without the known findings.
+// An entry hides only as many as it counts. A nil baseline hides none.
 func (b *Baseline) Filter(report *analysis.Report) *analysis.Report {
 	if b == nil {
 		return report
 	}
-	rest := *report
+	rest, file := *report, b.fileOf(report)
 	rest.Findings = slices.Clone(report.Findings)
-	unused := slices.Clone(b.known[b.fileOf(report)])
-	for _, matches := range matchers {
+	unused := slices.Clone(b.known[file])
+	for _, m := range matchers {
+		byKey := map[entry][]*entry{}
+		for i, known := range unused {
+			if known.Count > 0 {
+				byKey[m.key(known)] = append(byKey[m.key(known)], &unused[i])
+			}
+		}
 		rest.Findings = slices.DeleteFunc(rest.Findings, func(f analysis.Finding) bool {
-			found := b.entryOf(report, f)
-			i := slices.IndexFunc(unused, func(known entry) bool { return known.Count > 0 && matches(known, found) })
-			if i < 0 || !mayHide(report, f) {
+			found := entryOf(file, report, f)
+			key := m.key(found)
+			if len(byKey[key]) == 0 || !mayHide(f) || !m.applies(*byKey[key][0], found) {
 				return false
 			}
-			unused[i].Count--
+			if byKey[key][0].Count--; byKey[key][0].Count == 0 {
+				byKey[key] = byKey[key][1:]
+			}
 			return true
 		})
 	}
 	return &rest
 }
 
-// matchers pair a file's entries with its findings, the strictest first.
-var matchers = []func(known, found entry) bool{
-	entry.sameFinding,
-	func(known, found entry) bool { return known.place == found.place },
-	// Stored baselines may lack the object of a conflict, or spell out a key that is a secret.
-	func(known, found entry) bool {
-		return known.Code == found.Code && (known.Object == found.Object || known.Object == "") &&
-			(known.Field == found.Field || strings.Contains(found.Field, analysis.Hidden))
-	},
+// A matcher pairs the entries and findings of a file that have the same key.
+type matcher struct {
+	key     func(entry) entry
+	applies func(known, found entry) bool
 }
 
-func (e entry) sameFinding(other entry) bool {
-	return e.place == other.place && e.Message == other.Message
+// matchers has the strictest first.
+var matchers = []matcher{
+	{func(e entry) entry { return entry{place: e.place, Message: e.Message} }, func(_, _ entry) bool { return true }},
+	{func(e entry) entry { return entry{place: e.place} }, func(_, _ entry) bool { return true }},
+	// Stored baselines may lack the object of a conflict, or spell out a key that is a secret.
+	{
+		func(e entry) entry { return entry{place: place{Field: e.Field, Code: e.Code}} },
+		func(known, _ entry) bool { return known.Object == "" },
+	},
+	{
+		func(e entry) entry { return entry{place: place{Object: e.Object, Code: e.Code}} },
+		func(_, found entry) bool { return strings.Contains(found.Field, analysis.Hidden) },
+	},
 }
 
 var listIndex = regexp.MustCompile(`\[\d+]`)
 
-func (b *Baseline) entryOf(report *analysis.Report, f analysis.Finding) entry {
-	at := place{File: b.fileOf(report), Field: listIndex.ReplaceAllString(f.Field, "[]"), Code: f.Code}
+func entryOf(file string, report *analysis.Report, f analysis.Finding) entry {
+	at := place{File: file, Field: listIndex.ReplaceAllString(f.Field, "[]"), Code: f.Code}
 	if f.Object >= 0 && f.Object < len(report.Objects) {
 		object := report.Objects[f.Object]
 		at.Object = strings.Trim(object.GroupKind().String()+"/"+object.Name, "/")

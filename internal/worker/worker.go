@@ -58,8 +58,10 @@ func (j Job[In, Out]) do(in In) (r reply[Out]) {
 	return r
 }
 
-// enabled means that this program calls [Main], and so can be its own worker.
 var enabled atomic.Bool
+
+// Enabled reports whether this program calls [Main], and so can be its own worker.
+func Enabled() bool { return enabled.Load() }
 
 // Run does the job, within a time limit and until ctx ends. In a program that does
 // not call [Main] it runs in this process, where it is only abandoned, not stopped.

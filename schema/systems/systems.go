@@ -4,8 +4,10 @@
 package systems
 
 import (
+	"context"
 	"fmt"
 
+	"github.com/crd-ls/crd-ls/internal/worker"
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/schema/internal/builtin"
 	"github.com/crd-ls/crd-ls/schema/internal/crd"
@@ -21,6 +23,16 @@ type All struct{}
 
 // Cluster returns the cluster that options describe.
 func (All) Cluster(options schema.Options) (*schema.Cluster, error) {
+	cluster, err := newCluster(options)
+	if err == nil && worker.Enabled() {
+		cluster.Rehearse = func(ctx context.Context, object schema.Object, templates []schema.Object) error {
+			return rehearse(ctx, options, append([]schema.Object{object}, templates...))
+		}
+	}
+	return cluster, err
+}
+
+func newCluster(options schema.Options) (*schema.Cluster, error) {
 	apiServer, err := builtin.New(options)
 	if err != nil {
 		return nil, err

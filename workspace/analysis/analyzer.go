@@ -10,14 +10,13 @@ import (
 	"github.com/crd-ls/crd-ls/workspace/internal/query"
 )
 
-// MaxFindings is how many findings a file may have before the rest are left out.
-const MaxFindings = diagnose.MaxFindings
-
 // An Analyzer diagnoses snapshots. Their workspace keeps each result until
 // something that it depends on changes. The zero value is ready for use.
 type Analyzer struct {
 	// Vet, if set, is asked about the cluster that a settings file describes.
 	Vet func(schema.Options) error
+	// Uncapped leaves [Report.Capped] to a caller that first applies the baseline which the settings name.
+	Uncapped bool
 }
 
 func ask(ctx context.Context, s *workspace.Snapshot) *query.Ctx { return query.RevisionOf(s).Ask(ctx) }
@@ -26,13 +25,13 @@ func ask(ctx context.Context, s *workspace.Snapshot) *query.Ctx { return query.R
 // It adds what they break elsewhere: the objects whose verdict depends on a template
 // among them, and the faults of the overlays that use them. It is nil if ctx ends first.
 func (a *Analyzer) Check(ctx context.Context, s *workspace.Snapshot, named []string) []*Report {
-	return publicReports(ctx, diagnose.Diagnoser{Vet: a.Vet}.Check(ask(ctx, s), named))
+	return a.publicReports(ctx, diagnose.Diagnoser{Vet: a.Vet}.Check(ask(ctx, s), named))
 }
 
 // Preview is [Analyzer.Check] for some files, in their order, without waiting for any overlay.
 // It has what the latest builds found in the texts that have not changed since. It is nil if ctx ends first.
 func (a *Analyzer) Preview(ctx context.Context, s *workspace.Snapshot, files ...*workspace.File) []*Report {
-	return publicReports(ctx, diagnose.Diagnoser{Vet: a.Vet}.Preview(ask(ctx, s), pathsOf(files)))
+	return a.publicReports(ctx, diagnose.Diagnoser{Vet: a.Vet}.Preview(ask(ctx, s), pathsOf(files)))
 }
 
 // Diagnose returns the report on one file, without what building overlays adds. It is nil if ctx ends first.
@@ -45,7 +44,7 @@ func (a *Analyzer) Diagnose(ctx context.Context, s *workspace.Snapshot, f *works
 
 // DiagnoseAll is [Analyzer.Diagnose] for files, in their order.
 func (a *Analyzer) DiagnoseAll(ctx context.Context, s *workspace.Snapshot, files []*workspace.File) []*Report {
-	return publicReports(ctx, diagnose.Diagnoser{Vet: a.Vet}.WithoutBuilds(ask(ctx, s), pathsOf(files)))
+	return a.publicReports(ctx, diagnose.Diagnoser{Vet: a.Vet}.WithoutBuilds(ask(ctx, s), pathsOf(files)))
 }
 
 // Builds returns, by file, what building the workspace's overlays adds to [Analyzer.Diagnose].
@@ -59,7 +58,7 @@ func (a *Analyzer) Builds(ctx context.Context, s *workspace.Snapshot) map[string
 	}
 	found := map[string][]Finding{}
 	for path, findings := range built {
-		found[path] = each(findings, publicFinding)
+		found[path] = (&Report{Findings: each(findings, publicFinding)}).Capped().Findings
 	}
 	return found
 }

@@ -90,13 +90,16 @@ func (r *Report) Failing(object int) bool {
 	return slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Object == object && f.Severity == schema.Error })
 }
 
-func publicReports(ctx context.Context, reports []*diagnose.Report) []*Report {
+func (a *Analyzer) publicReports(ctx context.Context, reports []*diagnose.Report) []*Report {
 	if ctx.Err() != nil {
 		return nil
 	}
 	public := make([]*Report, len(reports))
 	for i, r := range reports {
 		public[i] = &Report{r.Path, each(r.Findings, publicFinding), each(r.Objects, publicObject)}
+		if !a.Uncapped {
+			public[i] = public[i].Capped()
+		}
 	}
 	return public
 }

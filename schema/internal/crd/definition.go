@@ -11,6 +11,7 @@ import (
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/crd-ls/crd-ls/schema"
+	"github.com/crd-ls/crd-ls/schema/internal/cost"
 )
 
 const kindName = "CustomResourceDefinition"
@@ -71,12 +72,12 @@ func servedKinds(spec *apiextensionsv1.CustomResourceDefinitionSpec, whole func(
 			Deprecated: version.Deprecated,
 			Fields:     fields,
 			OpenAPI:    func() *apiextensionsv1.CustomResourceValidation { return whole().Spec.Versions[i].Schema },
-			Validate: func(object schema.Object, _ schema.Resolver) []schema.Problem {
+			Validate: func(object schema.Object, resolver schema.Resolver) []schema.Problem {
 				v, err := compiled()
 				if err != nil {
 					return []schema.Problem{skipped("not checked", schema.CodeBrokenTemplate, err)}
 				}
-				return v.validate(object)
+				return v.validate(cost.Context(resolver), object)
 			},
 			Stored: func(object schema.Object) schema.Object {
 				v, err := compiled()

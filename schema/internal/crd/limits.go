@@ -47,7 +47,7 @@ type measurement struct {
 	defaults             []measuredDefault
 }
 
-// A measuredDefault is a default that is a list or a mapping. Inner ones come first.
+// A measuredDefault is a default that is a list, a mapping or a long string. Inner ones come first.
 type measuredDefault struct {
 	at     schema.Path
 	schema *apiextensionsv1.JSONSchemaProps
@@ -94,7 +94,7 @@ func (m *measurement) add(s *apiextensionsv1.JSONSchemaProps, at schema.Path, de
 	if s.Default != nil && json.Unmarshal(s.Default.Raw, &value) == nil && value != nil {
 		sizes.own = sizeOf(value) + sizes.added(value)
 		m.exponent = m.exponent || cost.HasExponent(value, hugeExponent)
-		if typ := schema.TypeOf(value); typ == "array" || typ == "object" {
+		if typ := schema.TypeOf(value); typ == "array" || typ == "object" || len(s.Default.Raw) > shortString {
 			m.defaults = append(m.defaults, measuredDefault{at.Child("default"), new(*s), value, sizes.own})
 		}
 	}
@@ -160,7 +160,7 @@ func checkLimits(crd *schema.CRD) (warnings []schema.Problem, canValidate bool) 
 }
 
 func (d measuredDefault) tooFaulty() bool {
-	if sizeOf(d.value) == 1 {
+	if _, isText := d.value.(string); !isText && sizeOf(d.value) == 1 {
 		return false // the usual {} or []
 	}
 	root, err := toOpenAPI(d.schema, func(*spec.Schema) {})

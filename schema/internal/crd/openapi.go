@@ -12,12 +12,17 @@ import (
 	"k8s.io/kube-openapi/pkg/validation/validate"
 
 	"github.com/crd-ls/crd-ls/internal/bug"
+	"github.com/crd-ls/crd-ls/schema/internal/cost"
 )
 
 // Bounds on the validation of one object. Both grow with its values times its schema.
 const (
 	maxErrors       = 100_000
 	maxAlternatives = 500_000
+	// maxMatching bounds the sum of each string's length times the size of its pattern.
+	maxMatching = 500_000_000
+	// shortString is the length up to which that is not worth working out.
+	shortString = 64
 )
 
 // toOpenAPI converts a schema as the server does, and lets change adjust each part of it.
@@ -52,6 +57,7 @@ func validateOpenAPI(root *spec.Schema, value any) ([]error, error) {
 type openAPIRun struct {
 	errs         []error
 	alternatives int
+	matching     int
 }
 
 func (r *openAPIRun) excess() limitError {
@@ -60,6 +66,8 @@ func (r *openAPIRun) excess() limitError {
 		return limitError(fmt.Sprintf("it breaks its schema in over %d places", maxErrors))
 	case r.alternatives > maxAlternatives:
 		return limitError(fmt.Sprintf("its values must be tried against over %d schemas in allOf, anyOf, oneOf and not", maxAlternatives))
+	case r.matching > maxMatching:
+		return "its strings are too long for patterns as large as its schema's"
 	}
 	return ""
 }
@@ -69,7 +77,7 @@ func (r *openAPIRun) validator(s *spec.Schema, root any, path string, formats st
 		s = new(spec.Schema) // takes any value without looking inside
 	}
 	r.alternatives += countAlternatives(s)
-	return collector{validate.NewSchemaValidator(s, root, path, formats, r.hook), r}
+	return collector{validate.NewSchemaValidator(s, root, path, formats, r.hook), r, s}
 }
 
 func (r *openAPIRun) hook(options *validate.SchemaValidatorOptions) {
@@ -84,13 +92,33 @@ func (r *openAPIRun) hook(options *validate.SchemaValidatorOptions) {
 // A collector hands a validator's errors to its run.
 type collector struct {
 	validate.ValueValidator
-	run *openAPIRun
+	run    *openAPIRun
+	schema *spec.Schema
 }
 
 func (c collector) Validate(value any) *validate.Result {
+	if text, isText := value.(string); isText && len(text) > shortString {
+		if c.run.matching += len(text) * patternSize(c.schema); c.run.matching > maxMatching {
+			return new(validate.Result)
+		}
+	}
 	result := c.ValueValidator.Validate(value)
 	c.run.errs, result.Errors = append(c.run.errs, result.Errors...), nil
 	return result
+}
+
+// patternSize is that of all the patterns that a schema has for one string.
+func patternSize(s *spec.Schema) int {
+	total := cost.Pattern(s.Pattern)
+	for _, list := range [][]spec.Schema{s.AllOf, s.AnyOf, s.OneOf} {
+		for i := range list {
+			total += patternSize(&list[i])
+		}
+	}
+	if s.Not != nil {
+		total += patternSize(s.Not)
+	}
+	return total
 }
 
 func countAlternatives(s *spec.Schema) int {

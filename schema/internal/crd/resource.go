@@ -23,8 +23,7 @@ const valuesNotChecked = "the values of this object are not checked"
 
 // validate takes a custom resource through the steps of the server's create
 // handler. Where the server would stop, it goes on with what is valid.
-func (v *validator) validate(object schema.Object) []schema.Problem {
-	ctx := context.Background()
+func (v *validator) validate(ctx context.Context, object schema.Object) []schema.Problem {
 	stored, undecoded := v.prune(object)
 	if err := v.applyDefaults(stored); err != nil {
 		return append(inOrder(undecoded), skipped(valuesNotChecked, schema.CodeInternalError, err))

@@ -8,6 +8,7 @@ import (
 	"github.com/google/cel-go/cel"
 
 	"github.com/crd-ls/crd-ls/schema"
+	"github.com/crd-ls/crd-ls/schema/internal/cost"
 )
 
 // A result is what compiling a string tells.
@@ -33,7 +34,7 @@ func (c *checker) compile(s celString, env *cel.Env) result {
 		c.report(s.fault(schema.Range{Start: s.nested, End: s.nested + len(opening)}, "an expression cannot hold another ${…}; write the inner one without it"))
 		return result{}
 	}
-	if c.usesMisnamed(s) {
+	if c.usesMisnamed(s) || cost.Context(c.kinds).Err() != nil {
 		return result{}
 	}
 	whole, faults := c.try(s, s.source(), s.extent(), env)

@@ -36,7 +36,7 @@ func (s *sourceFiles) get(path string) *sourceFile {
 		f := document.Open(s.c, path)
 		s.open[path] = &sourceFile{
 			File: f, class: classOfSource.Get(s.c, path), stamp: files.Content.Get(s.c, path).Stamp(),
-			room: quotaFor(f.Text), view: registry.View(s.c, path), placers: map[*document.Document]*placer{},
+			room: quotaFor(f.Text, hasBaseline.Get(s.c, query.Whole)), view: registry.View(s.c, path), placers: map[*document.Document]*placer{},
 		}
 	}
 	return s.open[path]

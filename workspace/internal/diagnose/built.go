@@ -81,8 +81,7 @@ func judgeBuilt(c *query.Ctx, o *render.Object) verdict {
 		return verdict{problems: []schema.Problem{*o.Refusal}}
 	}
 	return builtObjects.Get(c, builtObject{o.Origin.File, sha256.Sum256(o.JSON)}, func(c *query.Ctx) verdict {
-		j := newJudge(c, o.Origin.File, classify.Class{})
-		v, failure := guarded(c, j, string(o.JSON), false, func() verdict { return j.object(o.Value()) })
+		v, failure := guarded(c, newJudge(c, o.Origin.File, classify.Class{}), string(o.JSON), func(j judge) verdict { return j.object(o.Value()) })
 		if failure != nil {
 			return verdict{problems: []schema.Problem{*failure}}
 		}

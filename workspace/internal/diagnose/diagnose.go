@@ -1,5 +1,5 @@
-// Package diagnose turns verdicts into findings: it places them, silences them,
-// gives them their severity and, last, caps their number.
+// Package diagnose turns verdicts into findings: it places them, silences them
+// and gives them their severity. Its caller caps their number, last.
 //
 // Invariants:
 //   - It knows no system, no renderer and no check by name.
@@ -176,7 +176,7 @@ func (d Diagnoser) ownReports(c *query.Ctx, paths []string) []*Report {
 	return reports
 }
 
-// ownReport returns what is found in a file without any build, after the policy and before the cap.
+// ownReport returns what is found in a file without any build, after the policy.
 func (d Diagnoser) ownReport(c *query.Ctx, path string) *Report {
 	if standing := files.StandingOf.Get(c, path); standing == files.Library {
 		return &Report{Path: path, Findings: applyPolicy(c, path, brokenSchemas.Get(c, query.Whole)[path])}

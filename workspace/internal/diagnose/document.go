@@ -29,9 +29,8 @@ func unrendered(source string) *documentResult {
 }
 
 // judgeDocument lets a panic or a hang cost only this document.
-func judgeDocument(c *query.Ctx, path string, class classify.Class, source syntax.Source, isTemplate bool) *documentResult {
-	j := newJudge(c, path, class)
-	result, failure := guarded(c, j, source.Text, isTemplate, func() *documentResult { return j.document(source) })
+func judgeDocument(c *query.Ctx, path string, class classify.Class, source syntax.Source) *documentResult {
+	result, failure := guarded(c, newJudge(c, path, class), source.Text, func(j judge) *documentResult { return j.document(source) })
 	if failure == nil {
 		return result
 	}
@@ -48,7 +47,7 @@ func (j judge) document(source syntax.Source) *documentResult {
 	if d.Unrendered {
 		return unrendered(source.Text)
 	}
-	result, room := &documentResult{isManifest: classify.IsManifestDocument(d)}, quotaFor(source.Text)
+	result, room := &documentResult{isManifest: classify.IsManifestDocument(d)}, quotaFor(source.Text, j.hasBaseline)
 	pl := newPlacer(d, nil, j.view)
 	result.findings = pl.faults(room)
 	if d.Broken {
@@ -58,6 +57,9 @@ func (j judge) document(source syntax.Source) *documentResult {
 		return result
 	}
 	for _, item := range document.Items(d.Value) {
+		if j.view.Context().Err() != nil {
+			break
+		}
 		v := j.object(item.Value)
 		if v.forTool && item.Path == nil {
 			return &documentResult{}
@@ -89,7 +91,7 @@ func judgeBuildFile(f *document.File, format *classify.Format) *Report {
 			break
 		}
 		pl := newPlacer(d, format, nil)
-		found := &documentResult{isManifest: true, findings: pl.faults(quotaFor(f.Text))}
+		found := &documentResult{isManifest: true, findings: pl.faults(&quota{unlimited: true})}
 		if value, isMapping := d.Value.(schema.Object); isMapping && format.Check != nil {
 			problems := format.Check(value)
 			for _, p := range problems {
@@ -99,7 +101,7 @@ func judgeBuildFile(f *document.File, format *classify.Format) *Report {
 		for i := range found.findings {
 			found.findings[i].Object = noObject
 		}
-		return assemble(f, []syntax.Chunk{chunk}, []*documentResult{found}) // its tool reads no further
+		return assemble(f, []syntax.Chunk{chunk}, []*documentResult{found}, &quota{unlimited: true}) // its tool reads no further
 	}
 	return &Report{Path: f.Path}
 }

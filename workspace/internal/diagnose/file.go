@@ -11,7 +11,6 @@ import (
 	"github.com/crd-ls/crd-ls/workspace/internal/files"
 	"github.com/crd-ls/crd-ls/workspace/internal/given"
 	"github.com/crd-ls/crd-ls/workspace/internal/query"
-	"github.com/crd-ls/crd-ls/workspace/internal/registry"
 	"github.com/crd-ls/crd-ls/workspace/internal/secret"
 	"github.com/crd-ls/crd-ls/workspace/internal/syntax"
 )
@@ -35,12 +34,11 @@ var fileReports = query.Define("diagnose.fileReports", func(c *query.Ctx, path s
 		for i, chunk := range chunks {
 			judged[i] = unrendered(chunk.Text)
 		}
-		return assemble(f, chunks, judged)
+		return assemble(f, chunks, judged, new(quota))
 	}
-	holdsTemplates := len(registry.In(c.Untracked(), path).Entries) > 0 // it only decides whether a clock is kept
 	c.Each(len(chunks), func(i int) {
 		source := chunks[i].Source
-		compute := func(c *query.Ctx) *documentResult { return judgeDocument(c, path, class, source, holdsTemplates) }
+		compute := func(c *query.Ctx) *documentResult { return judgeDocument(c, path, class, source) }
 		if class.Open {
 			judged[i] = openDocuments.Get(c, openDocument{path, class, source.Digest()}, compute)
 		} else {
@@ -50,7 +48,7 @@ var fileReports = query.Define("diagnose.fileReports", func(c *query.Ctx, path s
 	if slices.Contains(judged, nil) || !slices.ContainsFunc(judged, func(d *documentResult) bool { return d.isManifest }) {
 		return &Report{Path: path}
 	}
-	return assemble(f, chunks, judged)
+	return assemble(f, chunks, judged, quotaFor(content, hasBaseline.Get(c, query.Whole)))
 }).Saved()
 
 type openDocument struct {
@@ -63,9 +61,9 @@ type openDocument struct {
 var openDocuments = query.DefinePart[openDocument, *documentResult]("diagnose.openDocuments")
 
 // assemble joins the results of a file's documents.
-func assemble(f *document.File, chunks []syntax.Chunk, judged []*documentResult) *Report {
+func assemble(f *document.File, chunks []syntax.Chunk, judged []*documentResult, room *quota) *Report {
 	result := &Report{Path: f.Path, Objects: make([]Object, 0, len(chunks))}
-	room, lines := quotaFor(f.Text), document.LineCounter{Text: f.Text}
+	lines := document.LineCounter{Text: f.Text}
 	holdsSecret := sync.OnceValue(func() bool { return secret.MayBeIn(f.Text) })
 	for i, chunk := range chunks {
 		for _, found := range judged[i].findings {

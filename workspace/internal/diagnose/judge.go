@@ -13,7 +13,7 @@ import (
 )
 
 // A judge gives verdicts on the objects of one file. It belongs to one goroutine,
-// and reads nothing through a Ctx, so that it can be left behind if it hangs.
+// and reads nothing through a Ctx, so that nobody need wait for it to stop.
 type judge struct {
 	cluster *schema.Cluster
 	view    *schema.View
@@ -22,11 +22,15 @@ type judge struct {
 	class classify.Class
 	tools classify.Tools
 	// renderer builds the file, if anything does.
-	renderer render.Renderer
+	renderer    render.Renderer
+	hasBaseline bool
 }
 
 func newJudge(c *query.Ctx, path string, class classify.Class) judge {
-	return judge{given.Cluster.Get(c), registry.View(c, path), new([]schema.Reads), class, classify.Installed.Get(c), render.Named(c, class.Tool)}
+	return judge{
+		cluster: given.Cluster.Get(c), view: registry.View(c, path), reads: new([]schema.Reads), class: class,
+		tools: classify.Installed.Get(c), renderer: render.Named(c, class.Tool), hasBaseline: hasBaseline.Get(c, query.Whole),
+	}
 }
 
 // A verdict is what the cluster says of one object.

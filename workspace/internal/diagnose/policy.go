@@ -2,7 +2,6 @@ package diagnose
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -27,22 +26,13 @@ func applyPolicy(c *query.Ctx, path string, findings []Finding) (kept []Finding)
 	return kept
 }
 
-// finish returns a report with more findings, capped and in order.
+// finish returns a report with more findings, in order.
 func finish(report *Report, more []Finding) *Report {
 	if len(report.Findings)+len(more) == 0 {
 		return report
 	}
 	findings := slices.Concat(report.Findings, more)
 	sortFindings(findings)
-	if len(findings) > MaxFindings {
-		slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Compare(a.Severity, b.Severity) })
-		first := findings[MaxFindings]
-		findings = append(slices.Clone(findings[:MaxFindings]), Finding{
-			Range: first.Range, Secret: first.Secret, Severity: max(first.Severity, schema.Warning), Code: schema.CodeLimitExceeded, Object: noObject,
-			Message: fmt.Sprintf("this file has more than %d findings; the rest are left out", MaxFindings),
-		})
-		sortFindings(findings)
-	}
 	return &Report{Path: report.Path, Findings: findings, Objects: report.Objects}
 }
 
@@ -55,7 +45,7 @@ func sortFindings(findings []Finding) {
 // A quota spares placing the findings that the cap would drop under any policy.
 // The settings treat all findings of one sort alike, so each sort is counted by itself.
 type quota struct {
-	// unlimited is for a text whose comments may silence any single finding.
+	// unlimited is for a text in which a comment or a baseline may silence any single finding.
 	unlimited bool
 	taken     map[findingSort]int
 }
@@ -68,8 +58,12 @@ type findingSort struct {
 	deferred bool
 }
 
-func quotaFor(content string) *quota {
-	return &quota{unlimited: strings.Contains(content, DirectivePrefix)}
+var hasBaseline = query.DefineProbe("diagnose.hasBaseline", func(c *query.Ctx, _ query.All) bool {
+	return given.Settings.Get(c).Baseline != ""
+}, query.BoolStamp)
+
+func quotaFor(content string, hasBaseline bool) *quota {
+	return &quota{unlimited: hasBaseline || strings.Contains(content, DirectivePrefix)}
 }
 
 // take reports whether there is room for one more finding. It lets one too many through, so that the cap says so.

@@ -1,8 +1,9 @@
 package diagnose
 
 import (
+	"context"
 	"errors"
-	"sync"
+	"time"
 
 	"github.com/crd-ls/crd-ls/internal/bug"
 	"github.com/crd-ls/crd-ls/schema"
@@ -11,25 +12,28 @@ import (
 	"github.com/crd-ls/crd-ls/workspace/internal/secret"
 )
 
-// clockedSize is the size from which an ordinary object is judged against the
-// clock. For the many small ones a goroutine each would cost more than the work.
-const clockedSize = 16 << 10
+const (
+	// timeLimit is for one document. It is that of [schema.ErrTooSlow].
+	timeLimit = 30 * time.Second
+	// smallText is the size below which a goroutine would cost more than the work.
+	smallText = 2 << 10
+)
 
-// overdue has the texts whose validation was given up on and is still running.
-// It runs in this process and cannot be stopped, so it is not started twice.
-var overdue sync.Map
-
-// guarded runs a judge's work on a text, and records its look-ups. A panic or a hang gives a problem instead.
-func guarded[T any](c *query.Ctx, j judge, content string, isTemplate bool, work func() T) (result T, failure *schema.Problem) {
+// guarded runs a judge's work on a text, and records its look-ups. The work stops
+// on cancellation. A panic or the time limit gives a problem instead of its result.
+func guarded[T any](c *query.Ctx, j judge, content string, work func(judge) T) (result T, failure *schema.Problem) {
+	ctx, stop := context.WithTimeout(c.Context(), timeLimit)
+	defer stop()
+	j.view = j.view.WithContext(ctx)
 	var err error
-	if len(content) < clockedSize && !isTemplate {
-		err = bug.Catch(func() { result = work() })
+	if len(content) < smallText {
+		err = bug.Catch(func() { result = work(j) })
 	} else {
-		result, err = clocked(content, work)
+		result, err = schema.Patiently(func() T { return work(j) })
 	}
-	if errors.Is(err, schema.ErrTooSlow) { // the work may still be using the view
+	if errors.Is(err, schema.ErrTooSlow) || errors.Is(ctx.Err(), context.DeadlineExceeded) {
 		c.Volatile()
-		return result, new(schema.Warningf(schema.CodeLimitExceeded, nil, "not checked: %v", err))
+		return result, new(schema.Warningf(schema.CodeLimitExceeded, nil, "not checked: %v", schema.ErrTooSlow))
 	}
 	for _, reads := range append(*j.reads, j.view.Reads()) {
 		registry.Record(c, reads)
@@ -42,23 +46,4 @@ func guarded[T any](c *query.Ctx, j judge, content string, isTemplate bool, work
 		cause = "crd-ls failed on it"
 	}
 	return result, new(schema.Warningf(schema.CodeInternalError, nil, "not checked: %s", cause))
-}
-
-func clocked[T any](content string, work func() T) (T, error) {
-	if _, isOverdue := overdue.Load(content); isOverdue {
-		return *new(T), schema.ErrTooSlow
-	}
-	ended := make(chan struct{})
-	result, err := schema.Patiently(func() T {
-		defer close(ended)
-		return work()
-	})
-	if errors.Is(err, schema.ErrTooSlow) {
-		overdue.Store(content, true)
-		go func() {
-			<-ended
-			overdue.Delete(content)
-		}()
-	}
-	return result, err
 }
