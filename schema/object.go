@@ -80,5 +80,10 @@ func walk(value any, at Path, visit func(Path, any)) {
 
 // SortedKeys returns a map's keys in order, so that every run gives the same answer.
 func SortedKeys[V any](m map[string]V) []string {
-	return slices.Sorted(maps.Keys(m))
+	if len(m) == 0 {
+		return nil
+	}
+	keys := slices.AppendSeq(make([]string, 0, len(m)), maps.Keys(m))
+	slices.Sort(keys)
+	return keys
 }

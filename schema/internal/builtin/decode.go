@@ -1,11 +1,12 @@
 package builtin
 
 import (
-	"encoding/json"
 	"fmt"
 	"reflect"
 	"slices"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/runtime"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
@@ -23,7 +24,7 @@ func (v *validator) decode(object schema.Object) (runtime.Object, bool) {
 }
 
 func decodeInto(target, value any) error {
-	text, err := json.Marshal(value)
+	text, err := json.Marshal(value, jsontext.AllowInvalidUTF8(true)) // encoding/json would sort every mapping
 	if err != nil {
 		return err
 	}
@@ -35,7 +36,8 @@ func decodeInto(target, value any) error {
 }
 
 func fits(value any, t reflect.Type) bool {
-	return decodeInto(reflect.New(t).Interface(), value) == nil
+	isPlain := t == reflect.TypeFor[string]() || t == reflect.TypeFor[bool]() // most values, and no decoder is needed to tell
+	return isPlain && reflect.TypeOf(value) == t || decodeInto(reflect.New(t).Interface(), value) == nil
 }
 
 // A partialDecode finds every key and value that keeps an object from decoding.

@@ -2,6 +2,7 @@ package crd
 
 import (
 	"fmt"
+	"reflect"
 
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -12,6 +13,7 @@ import (
 	"k8s.io/kube-openapi/pkg/validation/validate"
 
 	"github.com/crd-ls/crd-ls/internal/bug"
+	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/schema/internal/cost"
 )
 
@@ -77,7 +79,7 @@ func (r *openAPIRun) validator(s *spec.Schema, root any, path string, formats st
 		s = new(spec.Schema) // takes any value without looking inside
 	}
 	r.alternatives += countAlternatives(s)
-	return collector{validate.NewSchemaValidator(s, root, path, formats, r.hook), r, s}
+	return &collector{r, s, root, path, formats}
 }
 
 func (r *openAPIRun) hook(options *validate.SchemaValidatorOptions) {
@@ -91,18 +93,34 @@ func (r *openAPIRun) hook(options *validate.SchemaValidatorOptions) {
 
 // A collector hands a validator's errors to its run.
 type collector struct {
-	validate.ValueValidator
-	run    *openAPIRun
-	schema *spec.Schema
+	run     *openAPIRun
+	schema  *spec.Schema
+	root    any
+	path    string
+	formats strfmt.Registry
 }
 
-func (c collector) Validate(value any) *validate.Result {
+func (c *collector) SetPath(path string)            { c.path = path }
+func (c *collector) Applies(any, reflect.Kind) bool { return true }
+
+// takesAsItIs reports whether a schema asks only for the type of a string or a boolean.
+// Most values are such, and making upstream's validators for one costs more than the rest of its check.
+func takesAsItIs(s *spec.Schema, value any) bool {
+	typ := schema.TypeOf(value)
+	asksMore := s.Format != "" || s.Pattern != "" || s.MinLength != nil || s.MaxLength != nil || s.Enum != nil || countAlternatives(s) > 0
+	return (typ == "string" || typ == "boolean") && s.Type.Contains(typ) && !asksMore && s.Ref.String() == ""
+}
+
+func (c *collector) Validate(value any) *validate.Result {
+	if takesAsItIs(c.schema, value) {
+		return new(validate.Result)
+	}
 	if text, isText := value.(string); isText && len(text) > shortString {
 		if c.run.matching += len(text) * patternSize(c.schema); c.run.matching > maxMatching {
 			return new(validate.Result)
 		}
 	}
-	result := c.ValueValidator.Validate(value)
+	result := validate.NewSchemaValidator(c.schema, c.root, c.path, c.formats, c.run.hook).Validate(value)
 	c.run.errs, result.Errors = append(c.run.errs, result.Errors...), nil
 	return result
 }

@@ -15,8 +15,8 @@ import (
 const (
 	// timeLimit is for one document. It is that of [schema.ErrTooSlow].
 	timeLimit = 30 * time.Second
-	// smallText is the size below which a goroutine would cost more than the work.
-	smallText = 2 << 10
+	// smallText is the size below which no single call takes long, and a goroutine would slow each keystroke.
+	smallText = 16 << 10
 )
 
 // guarded runs a judge's work on a text, and records its look-ups. The work stops

@@ -11,6 +11,7 @@ import (
 type savedTable interface {
 	// collect adds the answers that are worth saving, and what they read.
 	collect(*saver)
+	size() int
 	encode(*gob.Encoder, *saver) error
 	// decode returns the table's rows, and a function that fills them once all tables are there.
 	decode(*gob.Decoder) (rows []source, fill func(all [][]source) error, err error)
@@ -44,7 +45,12 @@ func (r *Revision) Save() ([]byte, error) {
 		return nil, nil
 	}
 	r.Sweep(context.Background())
-	s := &saver{revision: r, rows: make([]any, len(r.store.tables)), done: map[source]reference{}}
+	// An answer reads about three things that no other does. Growing the map to that would take a third of the time.
+	sources := 0
+	for _, t := range r.store.tables {
+		sources += 4 * t.size()
+	}
+	s := &saver{revision: r, rows: make([]any, len(r.store.tables)), done: make(map[source]reference, sources)}
 	for _, t := range r.store.tables {
 		t.collect(s)
 	}
@@ -123,6 +129,12 @@ func (n *cell[K, V]) save(s *saver) (at reference, ok bool) {
 	return reference{n.query.index, len(rows.Keys) - 1}, true
 }
 
+func (t *cells[K, V]) size() int {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return len(t.byKey)
+}
+
 func (t *cells[K, V]) collect(s *saver) {
 	if t.query.saved {
 		for _, n := range t.all() {
@@ -190,6 +202,7 @@ func (p probed[K, V]) save(s *saver) (reference, bool) {
 }
 
 func (probes[K, V]) collect(*saver) {}
+func (probes[K, V]) size() int      { return 0 }
 
 func (t probes[K, V]) encode(encoder *gob.Encoder, s *saver) error {
 	return encoder.Encode(rowsOf[[]K](s, t.probe.index))

@@ -97,7 +97,7 @@ func (d *Document) collection(n *yaml.Node, anchors map[*yaml.Node]*Node) *Node 
 			node.Items = append(node.Items, child(i))
 		}
 	} else {
-		node.Style = BlockMapping
+		node.Style, node.Entries = BlockMapping, slices.Grow(node.Entries, len(n.Content)/2)
 		for i := 0; i+1 < len(n.Content); i += 2 {
 			entry := Entry{Name: keyName(n.Content[i]), Key: child(i), Value: child(i + 1)}
 			if isMerge(n.Content[i]) {

@@ -19,7 +19,7 @@ type policy struct{ floor, percent uint64 }
 
 var (
 	// frugal suits a server, which stays all day beside an editor.
-	frugal = policy{floor: 64 << 20, percent: 30}
+	frugal = policy{floor: 64 << 20, percent: 35}
 	// hasty suits a command that somebody waits for.
 	hasty = policy{floor: 256 << 20, percent: 85}
 
