@@ -111,8 +111,8 @@ type Registry struct {
 	// stamps has one hash for each kind's entries, and under the zero key one of all names.
 	stamps   map[GroupKind]uint64
 	listings func() []Listing
-	// overdue has the *Derivation of each *Entry that ran out of time. Another registry tries again.
-	overdue sync.Map
+	// unfinished has the *Derivation of each *Entry that ran out of time or memory. Another registry tries again.
+	unfinished sync.Map
 }
 
 // NewRegistry indexes entries, which must come in the same order on every run. It derives nothing.

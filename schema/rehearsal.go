@@ -56,7 +56,7 @@ func (v *View) Context() context.Context { return v.context }
 
 // rehearse says why an object must not be validated or derived in this process, if there is a reason.
 // The answer holds for the view's later objects of that kind, which are trials of the same one.
-func (v *View) rehearse(object Object, outline Outline) error {
+func (v *View) rehearse(object Object, outline Outline, choices []Choice) error {
 	name := GVKOf(object).GroupKind()
 	if v.registry.Rehearse == nil || !isUnwieldy(object, outline.Claims != nil) {
 		return nil
@@ -65,9 +65,14 @@ func (v *View) rehearse(object Object, outline Outline) error {
 		return err
 	}
 	var templates []Object
-	for _, used := range append(slices.Clip(outline.Uses), name) {
-		if tiers := v.registry.candidates(used, v.place); len(tiers) > 0 {
-			templates = append(templates, tiers[0][0].load())
+	for _, choice := range choices {
+		if choice.Entry != nil {
+			templates = append(templates, choice.Entry.load())
+		}
+	}
+	for _, used := range outline.Uses {
+		for _, e := range slices.Concat(v.registry.candidates(used, v.place)...) {
+			templates = append(templates, e.load())
 		}
 	}
 	err := v.registry.Rehearse(v.context, object, templates)

@@ -102,7 +102,7 @@ func (r *Registry) remembered(e *Entry) *Derivation {
 
 func (t *Template) remember(d *Derivation) *Derivation {
 	const kept = 8
-	if d.isOverdue() {
+	if d.isUnfinished() {
 		return d
 	}
 	t.derivations = slices.Insert(t.derivations[:min(len(t.derivations), kept-1)], 0, d)
@@ -113,7 +113,7 @@ func (t *Template) remember(d *Derivation) *Derivation {
 var neverHolds = Read{Name: GroupKind{Kind: "overdue"}, Stamp: 1}
 
 func (r *Registry) derive(e *Entry) *Derivation {
-	if d, isOverdue := r.overdue.Load(e); isOverdue {
+	if d, isUnfinished := r.unfinished.Load(e); isUnfinished {
 		return d.(*Derivation)
 	}
 	failed := func(err error) *Derivation {
@@ -134,13 +134,13 @@ func (r *Registry) derive(e *Entry) *Derivation {
 		d = failed(err)
 		d.reads.Kinds = []Read{neverHolds}
 	}
-	if d.trusted = e.Imported; d.isOverdue() {
-		r.overdue.Store(e, d)
+	if d.trusted = e.Imported; d.isUnfinished() {
+		r.unfinished.Store(e, d)
 	}
 	return d
 }
 
-func (d *Derivation) isOverdue() bool { return slices.Contains(d.reads.Kinds, neverHolds) }
+func (d *Derivation) isUnfinished() bool { return slices.Contains(d.reads.Kinds, neverHolds) }
 
 func (d *Derivation) fill(e *Entry, view *View) {
 	object := e.load()
@@ -149,7 +149,7 @@ func (d *Derivation) fill(e *Entry, view *View) {
 		return
 	}
 	if !e.Imported { // the others are only decoded
-		if d.Err = view.rehearse(object, e.Outline); d.Err != nil {
+		if d.Err = view.rehearse(object, e.Outline, nil); d.Err != nil {
 			return
 		}
 	}

@@ -217,7 +217,7 @@ func (v *View) Validate(object Object) (Lookup, []Problem) {
 	if v.context.Err() != nil || len(found.Choices) == 0 {
 		return found, slices.Clone(found.Problems)
 	}
-	if err := v.rehearse(object, outline); err != nil {
+	if err := v.rehearse(object, outline, found.Choices); err != nil {
 		return found, []Problem{Warningf(CodeLimitExceeded, Path{"kind"}, "not checked: %v", err)}
 	}
 	v.defining = outline.Claims

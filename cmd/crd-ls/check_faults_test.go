@@ -86,6 +86,12 @@ func TestCheckLimits(t *testing.T) {
 		expectRun(t, "", strings.Fields("check --baseline b.json --write-baseline"), 0, "hides 1005 findings")
 		tree{"a.yaml": known + goodConfigMap + "new: 1\n"}.write(t)
 		expectFindings(t, "", "--baseline b.json", "a.yaml:5029 error unknown-field")
+
+		const entry = `{"file": "a.yaml", "code": %q, "object": %q, "field": %q, "message": %q, "count": %d}`
+		first := fmt.Sprintf(entry, "unknown-field", "ConfigMap/a", "dta", "", analysis.MaxFindings)
+		rest := fmt.Sprintf(entry, "limit-exceeded", "", "", "this file has more than 1000 findings; the rest are left out", 1)
+		tree{"a.yaml": known, "b.json": `{"version": 1, "findings": [` + first + "," + rest + "]}"}.write(t)
+		expectFindings(t, "", "--baseline b.json", "a.yaml:5004 warning limit-exceeded")
 	})
 }
 

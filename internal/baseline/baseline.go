@@ -85,7 +85,7 @@ func Parse(path, content string) (*Baseline, error) {
 // mayHide is false for infos, which fail no check.
 func mayHide(f analysis.Finding) bool { return f.Severity < schema.Info }
 
-// Record adds the errors and warnings of a report that is not capped.
+// Record adds the errors and warnings of an uncapped report.
 func (b *Baseline) Record(report *analysis.Report) {
 	file, index := b.fileOf(report), map[entry]int{}
 	for _, f := range report.Findings {
@@ -126,15 +126,19 @@ func (b *Baseline) Save() error {
 	return errors.Join(err, folder.Close())
 }
 
-// Filter returns a report that is not capped without the known findings.
+// Filter takes the known findings out of an uncapped report.
 // An entry hides only as many as it counts. A nil baseline hides none.
 func (b *Baseline) Filter(report *analysis.Report) *analysis.Report {
 	if b == nil {
 		return report
 	}
-	rest, file := *report, b.fileOf(report)
+	file := b.fileOf(report)
+	unused := slices.DeleteFunc(slices.Clone(b.known[file]), saysCapped)
+	if len(unused) < len(b.known[file]) {
+		report = report.Capped()
+	}
+	rest := *report
 	rest.Findings = slices.Clone(report.Findings)
-	unused := slices.Clone(b.known[file])
 	for _, m := range matchers {
 		byKey := map[entry][]*entry{}
 		for i, known := range unused {
@@ -155,6 +159,12 @@ func (b *Baseline) Filter(report *analysis.Report) *analysis.Report {
 		})
 	}
 	return &rest
+}
+
+// saysCapped reports whether an entry shows that only the first findings of its file were recorded,
+// as some releases did. The rest must then stay behind the warning, and not come up as new.
+func saysCapped(e entry) bool {
+	return e.Code == schema.CodeLimitExceeded && strings.HasPrefix(e.Message, "this file has more than 1000 findings")
 }
 
 // A matcher pairs the entries and findings of a file that have the same key.

@@ -33,8 +33,10 @@ type Origin struct {
 type Part int
 
 const (
-	// Itself is the value, or some of its items.
+	// Itself is the whole value.
 	Itself Part = iota
+	// ItemsOrKeys are some of the items of a list, or of the keys of a map.
+	ItemsOrKeys
 	// Element is an item of a list, or a value of a map.
 	Element
 	// ItemOrKey is an item of a list, or a key of a map.

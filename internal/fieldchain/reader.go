@@ -131,8 +131,11 @@ func (r *reader) method(c *Chain, name string, declared locals) *Origin {
 		c.Escapes, declared = false, r.declare(declared, count, c)
 	}
 	r.group(declared)
-	if slices.Contains([]string{"orValue", "value", "filter", "sortBy"}, name) {
-		return &Origin{Chain: c}
+	switch name {
+	case "orValue", "value":
+		return &Origin{c, Itself}
+	case "filter", "sortBy":
+		return &Origin{c, ItemsOrKeys}
 	}
 	return &Origin{}
 }

@@ -3,6 +3,7 @@ package standin
 
 import (
 	"math"
+	"slices"
 
 	"github.com/crd-ls/crd-ls/schema"
 )
@@ -16,7 +17,7 @@ func For(f *schema.Field, text string, number int64) any {
 	case f.Default != nil && f.Fits(f.Default) && !f.Is("object"):
 		return f.Default
 	case len(f.Enum) > 0:
-		return f.Enum[0]
+		return f.Enum[max(slices.IndexFunc(f.Enum, func(value any) bool { return value != nil }), 0)]
 	case f.Is("integer") || f.Is("number"):
 		return nearest(f, float64(number))
 	case f.Is("string"):

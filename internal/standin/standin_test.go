@@ -18,7 +18,7 @@ func TestFor(t *testing.T) {
 		"not known":       {nil, "x"},
 		"no type":         {&schema.Field{}, nil},
 		"default":         {&schema.Field{Default: "b", Enum: []any{"a", "b"}}, "b"},
-		"enum":            {&schema.Field{Enum: []any{"a", "b"}}, "a"},
+		"enum":            {&schema.Field{Enum: []any{nil, "a", "b"}}, "a"},
 		"integer":         {of("integer", schema.Bounds{Minimum: new(-3.0)}), int64(1)},
 		"minimum":         {of("integer", schema.Bounds{Minimum: new(2.5)}), int64(3)},
 		"maximum":         {of("number", schema.Bounds{Maximum: new(0.5)}), 0.5},

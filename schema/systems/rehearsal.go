@@ -21,11 +21,11 @@ type rehearsal struct {
 }
 
 // rehearsalJob gives no verdict: all that counts is whether it ends.
-var rehearsalJob = worker.Define("rehearsal", func(r rehearsal) (ended bool) {
+var rehearsalJob = worker.Define("rehearsal", func(r rehearsal) (started bool) {
 	var objects []schema.Object
 	cluster, err := newCluster(r.Options)
 	if err != nil || kubejson.Unmarshal(r.Objects, &objects) != nil {
-		return false // the parent has made both
+		return false // the caller has made the same cluster, and encoded the objects
 	}
 	var entries []*schema.Entry
 	for _, template := range objects[1:] {

@@ -23,8 +23,11 @@ func (v *validator) decode(object schema.Object) (runtime.Object, bool) {
 	return typed, decodeInto(typed, object) == nil
 }
 
+// asKubectl writes what encoding/json would, which limits on size depend on, but spares sorting every mapping.
+var asKubectl = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.EscapeForHTML(true), jsontext.EscapeForJS(true))
+
 func decodeInto(target, value any) error {
-	text, err := json.Marshal(value, jsontext.AllowInvalidUTF8(true)) // encoding/json would sort every mapping
+	text, err := json.Marshal(value, asKubectl)
 	if err != nil {
 		return err
 	}

@@ -60,7 +60,7 @@ func (g *graph) follow(tokens fieldchain.Tokens, variables scope, iterated bool)
 
 func (v chainValue) part(part fieldchain.Part) chainValue {
 	switch {
-	case part == fieldchain.Itself:
+	case part == fieldchain.Itself, part == fieldchain.ItemsOrKeys && v.field.Is("array"):
 		return v
 	case part == fieldchain.Element || v.field.Is("array"):
 		return chainValue{binding: v.element()}

@@ -53,9 +53,13 @@ var (
 	kindValue    = regexp.MustCompile(`["']?[A-Z][A-Za-z0-9]+["']?\s*$`)
 )
 
-// hasSlippedIdentity reports whether a document has a line for apiVersion and one for
-// kind, but for one slip in a key. Without metadata nothing else shows what it is.
+// hasSlippedIdentity reports whether a document has only apiVersion, kind and a body, but for one
+// slip in a key. Without metadata nothing else shows what it is.
 func hasSlippedIdentity(d *document.Document) bool {
+	object := schema.Get[schema.Object](d.Value)
+	if hasBody := object["spec"] != nil || object["items"] != nil; !hasBody || len(object) > 3 {
+		return false
+	}
 	editsTo := func(key string, value *regexp.Regexp) int {
 		fewest := len(key)
 		for line := range strings.Lines(d.Text) {

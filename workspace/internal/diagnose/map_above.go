@@ -41,7 +41,7 @@ func (pl *placer) considerMapAbove(p schema.Problem) schema.Problem {
 func (pl *placer) mapAbove(key schema.Path) (schema.Path, bool) {
 	place := pl.Find(key)
 	sc, ok := pl.scopeOf(key.Parent())
-	if !ok || !place.Exact || place.Key == nil || place.Parent.Style != syntax.BlockMapping {
+	if !ok || !place.Exact || place.Key == nil || place.Parent.Style != syntax.BlockMapping || len(place.Parent.Entries) > MaxFindings {
 		return nil, false
 	}
 	parent := sc.Fields().At(key.Parent()[len(sc.Root):])

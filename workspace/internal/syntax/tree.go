@@ -19,6 +19,9 @@ type Node struct {
 	Items   []*Node
 	// Anchor is the node that an alias stands for.
 	Anchor *Node
+
+	// byName is made for a large mapping without merges, in which many findings would take quadratic time.
+	byName map[string]*Entry
 }
 
 // An Entry is a key and its value.
@@ -107,6 +110,7 @@ func (d *Document) collection(n *yaml.Node, anchors map[*yaml.Node]*Node) *Node 
 			}
 			node.Entries = append(node.Entries, entry)
 		}
+		node.index()
 	}
 	if n.Style&yaml.FlowStyle != 0 {
 		node.Style++ // each flow style follows its block style
@@ -132,12 +136,26 @@ func closingBracket(s string, offset int) int {
 	return offset
 }
 
+func (n *Node) index() {
+	const large = 100
+	if len(n.Entries) < large || slices.ContainsFunc(n.Entries, func(e Entry) bool { return e.Merged != nil }) {
+		return
+	}
+	n.byName = make(map[string]*Entry, len(n.Entries))
+	for i, e := range n.Entries {
+		n.byName[e.Name] = &n.Entries[i]
+	}
+}
+
 // entry finds the entry that gives a key its value: for kubectl the last one,
 // merged or not. via is the alias that leads to it, if any.
 func (n *Node) entry(name string) (found *Entry, via *Node) {
 	if n.Anchor != nil {
 		found, _ = n.Anchor.entry(name)
 		return found, n
+	}
+	if n.byName != nil {
+		return n.byName[name], nil
 	}
 	for i := range slices.Backward(n.Entries) {
 		e := &n.Entries[i]
