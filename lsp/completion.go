@@ -3,6 +3,7 @@ package lsp
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"go.lsp.dev/protocol"
 
@@ -31,6 +32,10 @@ func (s *server) completion(r request, params *protocol.CompletionParams) (any, 
 		return list, nil
 	}
 	for i, c := range analysis.Complete(r, q.Snapshot, q.file, q.offset(params.Position)) {
+		// A slash opens the list for the next step of a path, and not in every URL or apiVersion.
+		if trigger := params.Context.TriggerCharacter; trigger != nil && *trigger == "/" && !strings.Contains(c.Label, "/") {
+			continue
+		}
 		list.Items = append(list.Items, s.completionItem(c, i))
 	}
 	return list, nil

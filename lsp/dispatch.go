@@ -49,6 +49,7 @@ var methods = map[string]method{
 	"crd-ls/knownKinds": call((*server).knownKinds),
 	"crd-ls/skeleton":   call((*server).skeleton),
 	"crd-ls/derivedCRD": call((*server).derivedCRD),
+	"crd-ls/render":     call((*server).render),
 }
 
 // none is the parameters of a method that needs none.

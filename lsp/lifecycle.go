@@ -42,7 +42,7 @@ func capabilitiesFor(client clientInfo) protocol.ServerCapabilities {
 	offered := protocol.ServerCapabilities{
 		PositionEncoding:        protocol.PositionEncodingKindUTF16,
 		TextDocumentSync:        &protocol.TextDocumentSyncOptions{OpenClose: new(true), Change: new(protocol.TextDocumentSyncKindIncremental), Save: yes},
-		CompletionProvider:      &protocol.CompletionOptions{TriggerCharacters: []string{" ", ".", "{"}},
+		CompletionProvider:      &protocol.CompletionOptions{TriggerCharacters: []string{" ", ".", "{", "/"}},
 		HoverProvider:           yes,
 		DefinitionProvider:      yes,
 		ReferencesProvider:      yes,

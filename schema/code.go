@@ -53,6 +53,7 @@ const (
 	CodeOutsideRoot    Code = "outside-root"
 	CodeBuildFailed    Code = "build-failed"
 	CodeNotBuilt       Code = "not-built"
+	CodeNoMatch        Code = "no-match"
 	CodeInvalidSetting Code = "invalid-setting"
 	CodeInternalError  Code = "internal-error"
 )
@@ -66,6 +67,6 @@ func Codes() []Code {
 		CodeForbiddenField, CodeRuleFailed, CodeServerWarning,
 		CodeInvalidSchema, CodeInvalidTemplate, CodeInvalidRego, CodeInvalidExpression, CodeDroppedField,
 		CodeConflictingTemplate, CodeUnresolvedReference, CodeLegacyComposition,
-		CodeMissingFile, CodeOutsideRoot, CodeBuildFailed, CodeNotBuilt, CodeInvalidSetting, CodeInternalError,
+		CodeMissingFile, CodeOutsideRoot, CodeBuildFailed, CodeNotBuilt, CodeNoMatch, CodeInvalidSetting, CodeInternalError,
 	}
 }

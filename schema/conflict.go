@@ -13,7 +13,7 @@ type Rival struct {
 func (r *Registry) Rivals(e *Entry, claim Claim) []Rival {
 	var rivals []Rival
 	for _, other := range r.entries {
-		if e.Imported || other.Imported || other.Template == e.Template {
+		if e.Imported || other.Imported || other.Template == e.Template || !e.Reach.Has(other.Place) || !other.Reach.Has(e.Place) {
 			continue
 		}
 		for _, theirs := range other.Claims {

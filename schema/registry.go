@@ -119,13 +119,13 @@ type Registry struct {
 func NewRegistry(cluster *Cluster, entries []*Entry) *Registry {
 	r := &Registry{Cluster: cluster, entries: entries, byKind: map[GroupKind][]*Entry{}, stamps: map[GroupKind]uint64{}}
 	for _, e := range entries {
-		r.Stamp = mix(r.Stamp, e.Place, e.Stamp, e.Imported)
+		r.Stamp = mix(r.Stamp, e.Place, e.Stamp, e.Imported, e.Reach)
 		for _, claim := range e.Claims {
 			name := fold(claim.GroupKind)
 			if !slices.Contains(r.byKind[name], e) {
 				r.byKind[name] = append(r.byKind[name], e)
 			}
-			r.stamps[name] = mix(r.stamps[name], e.Place, e.Stamp, e.Imported)
+			r.stamps[name] = mix(r.stamps[name], e.Place, e.Stamp, e.Imported, e.Reach)
 			r.stamps[GroupKind{}] = mix(r.stamps[GroupKind{}], claim.GroupKind, claim.Plural, claim.Versions)
 		}
 	}
@@ -161,7 +161,7 @@ func (e *Entry) Claim(name GroupKind) (Claim, bool) {
 func (r *Registry) candidates(name GroupKind, place string) [][]*Entry {
 	claiming := slices.DeleteFunc(slices.Clone(r.byKind[fold(name)]), func(e *Entry) bool {
 		_, claims := e.Claim(name)
-		return !claims
+		return !claims || !e.Reach.Has(place)
 	})
 	slices.SortStableFunc(claiming, func(a, b *Entry) int { return cmp.Compare(nearness(b, place), nearness(a, place)) })
 	var tiers [][]*Entry

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -39,8 +40,20 @@ type Entry struct {
 	// Loose entries come from a JSON Schema: the case of their kind is not
 	// known, and they say nothing of other versions.
 	Loose bool
+	Reach Reach
 	// Handle is for the caller, to find the template's text again.
 	Handle any
+}
+
+// A Reach keeps a template from the places in one folder, but for those in another inside it. The zero Reach keeps it from none.
+type Reach struct {
+	// Both end in a slash.
+	NotIn, ButIn string
+}
+
+// Has reports whether the template defines its kinds at a place.
+func (r Reach) Has(place string) bool {
+	return r == Reach{} || !strings.HasPrefix(place, r.NotIn) || strings.HasPrefix(place, r.ButIn)
 }
 
 // A Derivation is what a template gives in one registry.

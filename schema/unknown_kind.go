@@ -28,12 +28,15 @@ func unknownKind(gvk GVK, known []Listing) Problem {
 	for _, l := range known {
 		// A JSON Schema lists its kind in lower case, which is no better spelling of it.
 		if sameInLowerCase := l.Kind == strings.ToLower(l.Kind) && strings.EqualFold(l.Kind, gvk.Kind); l.Group == gvk.Group && !sameInLowerCase {
-			kinds = append(kinds, l.Kind)
+			kinds = append(kinds, strings.ToUpper(l.Kind[:1])+l.Kind[1:])
 		} else if l.Kind == gvk.Kind {
 			apiVersions = append(apiVersions, l.GroupVersion().String())
 		}
 	}
 	if similar := problem.Suggest(gvk.Kind, kinds); similar.Suggestion != "" {
+		if similar.Certain {
+			similar.Severity = Warning
+		}
 		return similar
 	}
 	if similar := problem.Suggest(apiVersion, apiVersions); similar.Suggestion != "" {

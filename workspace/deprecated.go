@@ -47,7 +47,7 @@ func (s *Snapshot) Nameless(f *File) (sources []*Source) {
 //
 // Deprecated: its types are internal.
 func (s *Snapshot) Read(source syntax.Source) *syntax.Document {
-	if d := document.Read(source, s.workspace.cluster); !d.Unrendered {
+	if d := document.Read(source, document.DialectOf(s.ask())); !d.Unrendered {
 		return d.Document
 	}
 	return nil

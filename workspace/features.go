@@ -5,12 +5,14 @@ import (
 	"github.com/crd-ls/crd-ls/workspace/internal/check/conflict"
 	"github.com/crd-ls/crd-ls/workspace/internal/classify"
 	"github.com/crd-ls/crd-ls/workspace/internal/render"
+	"github.com/crd-ls/crd-ls/workspace/internal/render/argo"
+	"github.com/crd-ls/crd-ls/workspace/internal/render/flux"
 	"github.com/crd-ls/crd-ls/workspace/internal/render/kustomize"
 )
 
 // These are the only lists of what is behind the seams.
 var (
-	renderers = classify.Tools{kustomize.Renderer{}}
+	renderers = classify.Tools{kustomize.Renderer{}, flux.Deployer{}, argo.Deployer{}}
 	finders   = []render.Finder{kustomize.Renderer{}}
 	checks    = []check.Check{conflict.Check{}}
 )

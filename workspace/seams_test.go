@@ -65,7 +65,7 @@ func (press) Render(c *query.Ctx, root render.Root) *render.Output {
 		at := document.Place{File: root.File, Path: schema.Path{name}}
 		size, err := files.Text(c, filepath.Join(filepath.Dir(root.File), entries[name]))
 		if err != nil {
-			output.Faults = append(output.Faults, render.Fault{File: root.File, Problem: schema.Errorf(schema.CodeBuildFailed, at.Path, "no size")})
+			output.Faults = append(output.Faults, render.FaultIn(root.File, schema.Errorf(schema.CodeBuildFailed, at.Path, "no size")))
 			output.Partial = true
 			continue
 		}
@@ -79,7 +79,7 @@ func (press) Render(c *query.Ctx, root render.Root) *render.Output {
 
 type pressed document.Place
 
-func (p pressed) Locate(any, schema.Path) (cause, base document.Place) {
+func (p pressed) Locate(*query.Ctx, any, schema.Problem) (cause, base document.Place) {
 	return document.Place(p), document.Place(p)
 }
 func (pressed) Secrets() *secret.Texts { return nil }

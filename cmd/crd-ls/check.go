@@ -84,6 +84,10 @@ func check(command *cobra.Command, targets []target, known *baselines, fix, noCa
 	for i, t := range targets {
 		showProgress(command.ErrOrStderr(), "Checking in "+schema.Shorten(report.OneLine(filepath.Base(t.Root().Folder)), 50)+"...")
 		for _, found := range t.check(command.Context(), noCache) {
+			if filepath.Base(found.Path) == stdinName {
+				content, _ := t.File(found.Path).Text() // it is in memory
+				found = withSources(found, content)
+			}
 			known.of[found] = baselineOf[i]
 			result.Add(found, t.File(found.Path).Text)
 		}

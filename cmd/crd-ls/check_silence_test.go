@@ -59,7 +59,7 @@ spec:
 }
 
 func TestCommentsSilenceFindingsBetweenFiles(t *testing.T) {
-	rival := strings.Replace(widgetsCRD, "size: {type: integer", "size: {type: integer, minimum: 0", 1)
+	rival := strings.ReplaceAll(widgetsCRD, "widgets", "gadgets")
 	tree{"a.yaml": widgetsCRD, "b.yaml": "# crd-ls: ignore-file conflicting-template" + rival}.enter(t)
 	expectFindings(t, "", "", "a.yaml:8 warning conflicting-template")
 }

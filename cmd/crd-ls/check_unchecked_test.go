@@ -112,3 +112,26 @@ func TestADanglingLinkIsNamed(t *testing.T) {
 	symlink(t, ".#a.yaml", "the lock of an editor")
 	expectFindings(t, "", "", "a.yaml:1 warning unreadable-file")
 }
+
+func TestEmptyStandardInputFails(t *testing.T) {
+	tree{}.enter(t)
+	expectRun(t, " \n", []string{"check", "-"}, exitFailure, "standard input is empty")
+}
+
+func TestAFindingInHelmsOutputNamesItsTemplate(t *testing.T) {
+	tree{}.enter(t)
+	stream := "---\n# Source: web/templates/good.yaml\n" + goodConfigMap + "\n---\n# Source: web/templates/bad.yaml\n" + badConfigMap
+	expectRun(t, stream, []string{"check", "-"}, exitFindings, "(from web/templates/bad.yaml)")
+}
+
+func TestTheSummarySaysWhatToDoAboutTemplates(t *testing.T) {
+	tree{"chart/Chart.yaml": "apiVersion: v2\nname: a\nversion: 1.0.0\n", "chart/templates/a.yaml": goodConfigMap}.enter(t)
+	expectRun(t, "", []string{"check"}, 0, "1 in templates, such as those of a Helm chart")
+}
+
+func TestATeamsOwnPlaceholdersCauseNoError(t *testing.T) {
+	tree{"a.yaml": "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: __NAME__}\n"}.enter(t)
+	expectFindings(t, "", "", "a.yaml:3 error invalid-value")
+	tree{".crd-ls.yaml": "placeholders: ['__[A-Z]+__']\n"}.write(t)
+	expectFindings(t, "", "")
+}

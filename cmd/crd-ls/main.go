@@ -60,7 +60,7 @@ func newRootCommand() *cobra.Command {
 		SilenceErrors: true,
 	}
 	flags.register(root)
-	root.AddCommand(newCheckCommand(flags), newCRDsCommand(flags), newImportCommand(flags), newExplainCommand(flags), newServeCommand(flags), newVersionCommand())
+	root.AddCommand(newCheckCommand(flags), newRenderCommand(flags), newCRDsCommand(flags), newImportCommand(flags), newExplainCommand(flags), newServeCommand(flags), newVersionCommand())
 	serveByDefault(root, flags)
 	return root
 }

@@ -45,7 +45,7 @@ func TestImportsRunOneWay(t *testing.T) {
 	// Each of these may only be imported below the given folders.
 	confined := map[string][]string{
 		module + "schema/systems":             {"cmd/"},
-		module + "workspace/internal/render/": {"workspace/features.go", "workspace/internal/kustomize/"},
+		module + "workspace/internal/render/": {"workspace/features.go", "workspace/internal/kustomize/", "workspace/internal/render/flux/", "workspace/internal/render/argo/", "workspace/internal/render/gitops/"},
 		module + "workspace/internal/check/":  {"workspace/features.go"},
 		module + "internal/baseline":          {"cmd/", "lsp/"},
 		"go.lsp.dev/":                         {"cmd/", "lsp/"},
@@ -79,6 +79,7 @@ func TestImportsRunOneWay(t *testing.T) {
 func TestOnlyItsFolderKnowsKustomize(t *testing.T) {
 	allowed := []string{
 		"workspace/internal/render/kustomize/", "workspace/features.go",
+		"workspace/internal/render/flux/", "workspace/internal/render/argo/", "workspace/internal/render/gitops/", // they build with it
 		"workspace/config/", "workspace/deprecated.go", "workspace/internal/kustomize/", // released names
 	}
 	for _, layer := range []string{"lsp", "workspace", "schema", "internal"} {

@@ -121,3 +121,17 @@ func TestImportingAReleasedSchemaAgainChangesNothing(t *testing.T) {
 	files.enter(t)
 	expectRun(t, files[config.SchemaFolder+"/example.com/lamps.yaml"], []string{"import", "-"}, 0, "0 written, 1 unchanged")
 }
+
+func TestABaselineHidesAFindingThatHasMovedIntoItsPatch(t *testing.T) {
+	tree{
+		"map.yaml": goodConfigMap, "p.yaml": "- {op: remove, path: /absent/key}\n",
+		"kustomization.yaml":        "resources: [map.yaml]\npatches: [{path: p.yaml, target: {kind: ConfigMap}}]\n",
+		"inline/map.yaml":           goodConfigMap,
+		"inline/kustomization.yaml": "resources: [map.yaml]\npatches: [{patch: '- {op: remove, path: /absent/key}', target: {kind: ConfigMap}}]\n",
+		"baseline.json": `{"version": 1, "findings": [
+			{"file": "kustomization.yaml", "field": "patches[].path", "code": "build-failed", "message": "kustomize build fails", "count": 1},
+			{"file": "inline/kustomization.yaml", "field": "patches[]", "code": "build-failed", "message": "kustomize build fails", "count": 1}]}`,
+	}.enter(t)
+	expectFindings(t, "", "", "inline/kustomization.yaml:2 error build-failed", "p.yaml:1 error build-failed")
+	expectFindings(t, "", "--baseline baseline.json")
+}

@@ -133,6 +133,6 @@ func TestHidingSecretsLeavesMessagesUseful(t *testing.T) {
 		"file/kustomization.yaml":  "secretGenerator: [{name: a, files: [tls.key=certs/tls.key]}]\n",
 		"merge/kustomization.yaml": "secretGenerator:\n- {name: a, behavior: merge, literals: [a=b]}\nimages: [{name: a}]\n",
 	}.enter(t)
-	expectRun(t, "", []string{"check"}, exitFindings, "'-', '_' or '.'", "port must be a string", "Service.v1.[noGrp]/postgres", `"certs/tls.key" does not exist`,
+	expectRun(t, "", []string{"check"}, exitFindings, "'-', '_' or '.'", "port must be a string", "the build has no Service to patch", `"certs/tls.key" does not exist`,
 		`merge/kustomization.yaml:2:3: error: kustomize build fails: the Secret "a" does not exist; cannot merge`)
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -78,6 +79,9 @@ func groupByRoot(command *cobra.Command, args []string) ([]*request, error) {
 				return nil, fmt.Errorf("standard input: %w", err)
 			}
 			root := workspace.FindRoot(filepath.Dir(path), filepath.Dir(path))
+			if r := requestFor(requests, root); strings.TrimSpace(content) == "" && (r == nil || r.stdin[path] == "") {
+				return nil, errors.New("standard input is empty; has the command before the pipe failed?")
+			}
 			requests = addRequest(requests, root, path)
 			requestFor(requests, root).stdin[path] += content
 			continue

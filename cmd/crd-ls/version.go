@@ -29,6 +29,7 @@ var linkedSystems = []struct{ name, module string }{
 	{"Crossplane", "github.com/crossplane/crossplane/apis/v2"},
 	{"kro", "github.com/kubernetes-sigs/kro"},
 	{"kustomize", "sigs.k8s.io/kustomize/api"},
+	{"Flux envsubst", "github.com/fluxcd/pkg/envsubst"},
 }
 
 func newVersionCommand() *cobra.Command {

@@ -87,7 +87,7 @@ func mayHide(f analysis.Finding) bool { return f.Severity < schema.Info }
 
 // Record adds the errors and warnings of an uncapped report.
 func (b *Baseline) Record(report *analysis.Report) {
-	file, index := b.fileOf(report), map[entry]int{}
+	file, index := b.nameOf(report.Path), map[entry]int{}
 	for _, f := range report.Findings {
 		if !mayHide(f) {
 			continue
@@ -132,7 +132,7 @@ func (b *Baseline) Filter(report *analysis.Report) *analysis.Report {
 	if b == nil {
 		return report
 	}
-	file := b.fileOf(report)
+	file := b.nameOf(report.Path)
 	unused := slices.DeleteFunc(slices.Clone(b.known[file]), saysCapped)
 	if len(unused) < len(b.known[file]) {
 		report = report.Capped()
@@ -158,7 +158,36 @@ func (b *Baseline) Filter(report *analysis.Report) *analysis.Report {
 			return true
 		})
 	}
+	rest.Findings = b.withoutMoved(file, rest.Findings, unused)
 	return &rest
+}
+
+// withoutMoved takes out the findings that were recorded at a place that they now only point to, or at their
+// whole entry of a build file. unused are the entries of their own file that have hidden nothing.
+func (b *Baseline) withoutMoved(file string, findings []analysis.Finding, unused []entry) []analysis.Finding {
+	left := map[string][]entry{file: slices.DeleteFunc(unused, func(e entry) bool { return e.Count <= 0 })}
+	return slices.DeleteFunc(findings, func(f analysis.Finding) bool {
+		if f.Object >= 0 || !mayHide(f) { // only what a build finds moves
+			return false
+		}
+		field, homes := listIndex.ReplaceAllString(f.Field, "[]"), []string{file}
+		for _, r := range f.Related {
+			homes = append(homes, b.nameOf(r.Path))
+		}
+		for _, home := range homes {
+			if _, seen := left[home]; !seen {
+				left[home] = slices.Clone(b.known[home])
+			}
+			for i, known := range left[home] {
+				isFailure := known.Code == schema.CodeBuildFailed && f.Severity == schema.Error && (home != file || strings.HasPrefix(field, known.Field))
+				if known.Count > 0 && (known.Code == f.Code && known.Field == field || isFailure && (f.Code == known.Code || f.Code == schema.CodeSyntax)) {
+					left[home][i].Count--
+					return true
+				}
+			}
+		}
+		return false
+	})
 }
 
 // saysCapped reports whether an entry shows that only the first findings of its file were recorded,
@@ -199,12 +228,12 @@ func entryOf(file string, report *analysis.Report, f analysis.Finding) entry {
 	return entry{at, f.Message, 1}
 }
 
-func (b *Baseline) fileOf(report *analysis.Report) string {
-	if filepath.Base(report.Path) == "-" { // standard input is in no folder
+func (b *Baseline) nameOf(path string) string {
+	if filepath.Base(path) == "-" { // standard input is in no folder
 		return "-"
 	}
-	if relative, err := filepath.Rel(filepath.Dir(b.path), report.Path); err == nil {
+	if relative, err := filepath.Rel(filepath.Dir(b.path), path); err == nil {
 		return filepath.ToSlash(relative)
 	}
-	return report.Path
+	return path
 }

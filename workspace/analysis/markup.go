@@ -44,7 +44,7 @@ func (d *Doc) Render(m Markup) string {
 		if line != "" && fact.Remark != "" {
 			line += ": "
 		}
-		facts = append(facts, "- "+fact.Label+": "+line+m.Text(fact.Remark))
+		facts = append(facts, "- "+m.Text(fact.Label)+": "+line+m.Text(fact.Remark))
 	}
 	if facts != nil {
 		paragraphs = append(paragraphs, strings.Join(facts, "\n"))

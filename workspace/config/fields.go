@@ -35,6 +35,7 @@ var Fields = sync.OnceValue(func() *schema.Field {
 		},
 		"schemas":                 list("Files and folders with more CRDs, templates or JSON Schemas. They are read, never reported on."),
 		"exclude":                 list("Files to leave out, in gitignore syntax."),
+		"placeholders":            list("Regular expressions for your own placeholders, such as __[A-Z_]+__. Their values count as not known yet."),
 		"overrides":               {Types: []string{"array"}, Items: override, Description: "Severities and the unknown-kind rule for some paths."},
 		"baseline":                {Types: []string{"string"}, Description: "A file of known findings, which the editor and check leave out. check --write-baseline makes it."},
 		"diagnosticsScope":        choice("Whether the editor also shows the errors of closed files. The default is workspace.", "workspace", "open"),

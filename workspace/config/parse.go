@@ -3,6 +3,7 @@ package config
 import (
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -63,6 +64,7 @@ func (r *reader) settings() Settings {
 		DiagnosticsScope: r.scalar(schema.Path{"diagnosticsScope"}),
 		LoadRestrictor:   r.scalar(schema.Path{"kustomizeLoadRestrictor"}),
 		Baseline:         r.scalar(schema.Path{"baseline"}),
+		Placeholders:     r.list(schema.Path{"placeholders"}, checkPlaceholder),
 	}
 	for i := range schema.Get[[]any](object, "overrides") {
 		at := schema.Path{"overrides", i}
@@ -177,6 +179,14 @@ func ParseFeatureGate(setting string) (map[string]bool, error) {
 		return nil, fmt.Errorf("feature gate %q must be NAME=true or NAME=false", setting)
 	}
 	return map[string]bool{name: on}, nil
+}
+
+func checkPlaceholder(pattern string) error {
+	compiled, err := regexp.Compile(pattern)
+	if err == nil && compiled.MatchString("") {
+		return fmt.Errorf("%q matches the empty text, so every value would be a placeholder", pattern)
+	}
+	return err
 }
 
 // CheckGlob says what is wrong with a pattern for API groups.

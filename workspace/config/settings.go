@@ -35,6 +35,8 @@ type Settings struct {
 	LoadRestrictor string
 	// Baseline is the file of the findings to leave out: absolute, or relative to the workspace's root.
 	Baseline string
+	// Placeholders are regular expressions for a team's own.
+	Placeholders []string
 }
 
 // A Policy changes how findings are reported, never what is found.
@@ -67,6 +69,7 @@ func (s Settings) Under(stronger Settings) Settings {
 		DiagnosticsScope: cmp.Or(stronger.DiagnosticsScope, s.DiagnosticsScope),
 		LoadRestrictor:   cmp.Or(stronger.LoadRestrictor, s.LoadRestrictor),
 		Baseline:         cmp.Or(stronger.Baseline, s.Baseline),
+		Placeholders:     slices.Concat(s.Placeholders, stronger.Placeholders),
 	}
 }
 

@@ -10,7 +10,7 @@ return {
     end,
     ['crd-ls/changed'] = function(_, _, context)
       local client = assert(vim.lsp.get_client_by_id(context.client_id))
-      require('crd-ls.derived').refresh(client)
+      require('crd-ls.views').refresh(client)
       require('crd-ls.lenses').refresh(client)
     end,
   },
@@ -23,7 +23,7 @@ return {
     end,
     ['crd-ls.showDerivedCRD'] = function(command, context)
       local templates = command.arguments[1] --[[@as crd-ls.Templates]]
-      require('crd-ls.derived').show(assert(vim.lsp.get_client_by_id(context.client_id)), templates)
+      require('crd-ls.views').show_crds(assert(vim.lsp.get_client_by_id(context.client_id)), templates)
     end,
     ['crd-ls.showInstances'] = function(command, context)
       local lens = command.arguments[1] --[[@as { locations: lsp.Location[] }]]

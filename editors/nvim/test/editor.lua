@@ -118,6 +118,16 @@ step('restarts by command', function()
   nvim:expect(instance_errors, '^$')
 end)
 
+step('shows what an overlay applies, and follows an unsaved edit', function()
+  local overlay = { 'namePrefix: live-', 'configMapGenerator: [{name: settings}]' }
+  vim.fn.writefile(overlay, bench.workspace .. '/kustomization.yaml')
+  nvim:type(':only | hide edit kustomization.yaml<CR>:CrdLs render<CR>')
+  nvim:expect(derived, '# Source: kustomization.yaml.*name: live%-settings')
+  nvim:type('gg$i2<Esc>')
+  nvim:expect(derived, 'name: live2%-settings')
+  nvim:type('u:only<CR>')
+end)
+
 step('reports its health', function()
   nvim:type(':checkhealth crd-ls<CR>')
   nvim:expect(text, 'OK [^\n]*crd%-ls: crd%-ls .*OK [^\n]*workspace: Kubernetes 1.33, kinds defined: 1')

@@ -1,6 +1,5 @@
 import * as vscode from "vscode";
 import { ExecuteCommandRequest, type Location, type Position } from "vscode-languageclient/node";
-import { registerDerivedCRDs, showDerivedCRD } from "./derived.ts";
 import { registerHighlighting } from "./highlighting.ts";
 import { registerIndentation } from "./indentation.ts";
 import { newInstance } from "./instance.ts";
@@ -10,6 +9,7 @@ import { Server } from "./server.ts";
 import { registerStatusItem } from "./status.ts";
 import { suggest } from "./suggestions.ts";
 import { type KindItem, registerKindsTree } from "./tree.ts";
+import { registerViews, showDerivedCRD, showRendered } from "./views.ts";
 
 let running: Server | undefined;
 
@@ -21,11 +21,12 @@ export function activate(context: vscode.ExtensionContext): void {
     log,
     registerStatusItem(server),
     registerKindsTree(server),
-    registerDerivedCRDs(server),
+    registerViews(server),
     registerHighlighting(),
     registerIndentation(),
     registerCommand("crd-ls.suggest", suggest),
     registerCommand("crd-ls.showDerivedCRD", showDerivedCRD),
+    registerCommand("crd-ls.showRendered", showRendered),
     registerCommand("crd-ls.showInstances", showInstances),
     registerCommand("crd-ls.newInstance", async (row?: KindItem) => newInstance(await server.client(), row)),
     registerCommand("crd-ls.importSchemas", () => importSchemas(server)),

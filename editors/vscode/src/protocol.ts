@@ -45,6 +45,7 @@ export const skeletonRequest = new RequestType<KindName & { uri?: string }, { sn
   "crd-ls/skeleton",
 );
 export const derivedCRDRequest = new RequestType<Templates, { text: string }, void>("crd-ls/derivedCRD");
+export const renderRequest = new RequestType<{ uri: string }, { text: string }, void>("crd-ls/render");
 export const changedNotification = new NotificationType<object>("crd-ls/changed");
 export const restartNotification = new NotificationType<object>("crd-ls/restart");
 export const importCommand = "crd-ls.import";

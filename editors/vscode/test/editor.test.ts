@@ -26,7 +26,12 @@ before(async () => {
   await server.start();
   const settings = JSON.stringify({ "crd-ls.path": "./no-such-server" });
   // With every group skipped, the import can never ask a catalog on the network.
-  const files = { "blog.yaml": "", ".vscode/settings.json": settings, ".crd-ls.yaml": 'skipGroups: ["*"]\n' };
+  const files = {
+    "blog.yaml": "",
+    ".vscode/settings.json": settings,
+    ".crd-ls.yaml": 'skipGroups: ["*"]\n',
+    "kustomization.yaml": "namePrefix: live-\nconfigMapGenerator: [{name: settings}]\n",
+  };
   w = await server.open(examples, files, "blog.yaml");
 });
 
@@ -165,6 +170,17 @@ step("colours Rego, and shows the derived CRD by command", async () => {
   await w.screenshot("derived-crd");
   await w.click(".statusbar-item", "3 kinds");
   await w.see(row);
+  await w.command("View: Close All Editor Groups");
+});
+
+step("shows what an overlay applies, and follows an unsaved edit", async () => {
+  await w.open("kustomization.yaml");
+  await w.command("crd-ls: Show Rendered Objects");
+  await w.see(w.in("kustomization.rendered.yaml", ".view-line"), "live-settings");
+  await w.goTo(1, 17);
+  await w.keys.type("2");
+  await w.see(w.in("kustomization.rendered.yaml", ".view-line"), "live2-settings");
+  await w.command("File: Revert File");
   await w.command("View: Close All Editor Groups");
 });
 

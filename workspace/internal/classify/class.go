@@ -18,6 +18,12 @@ type Class struct {
 	InChart bool
 	// Fixture files are the data of a test, and may be partial.
 	Fixture bool
+	// Asserted files are fixtures that a test only compares with.
+	Asserted bool
+	// InPackage files are completed by Crossplane's package manager.
+	InPackage bool
+	// Undeployed files may be parts of objects. [Of] never says so, as it takes builds to know.
+	Undeployed bool
 	// Open files have a buffer.
 	Open bool
 	// Early means that the disk is not scanned yet, so a kind that seems unknown may not be.
@@ -41,7 +47,7 @@ const (
 	Plain Role = iota
 	// Beside files are in no build but lie beside one, so they may be patches that fell out of use.
 	Beside
-	// UnusedPatch files are such files with the word "patch" in their name or their folder's.
+	// UnusedPatch files are in no build, and their names, their folders' or a comment say that they are patches.
 	UnusedPatch
 	// Input files are no manifests, such as those that a ConfigMap is generated from.
 	Input
@@ -59,7 +65,7 @@ const (
 
 // Of gives the class of the file at a path.
 var Of = query.DefineProbe("classify.class", classOf, func(class Class) uint64 {
-	return query.Stamp(int(class.Standing), int(class.Role), class.Tool, class.PatchedKind, class.InChart, class.Fixture, class.Open, class.Early)
+	return query.Stamp(int(class.Standing), int(class.Role), class.Tool, class.PatchedKind, class.InChart, class.Fixture, class.Asserted, class.InPackage, class.Open, class.Early)
 })
 
 func classOf(c *query.Ctx, path string) Class {
@@ -67,7 +73,10 @@ func classOf(c *query.Ctx, path string) Class {
 	listed := state.Listed(path)
 	class := Class{
 		Standing: state.Standing(path), Open: listed != nil && listed.Buffer != nil, Early: !state.Scanned(),
-		InChart: InChart(c, path), Fixture: isFixture(c, path),
+		InChart: InChart(c, path), InPackage: InPackage(c, path),
+	}
+	if class.Fixture, class.Asserted = isFixture(c, path); inPatchFolder(path) {
+		class.Role = UnusedPatch
 	}
 	if filepath.Base(path) == config.FileName {
 		class.Role = Settings

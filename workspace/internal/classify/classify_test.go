@@ -26,8 +26,8 @@ func TestIsToolKind(t *testing.T) {
 func TestASuitesTemplateAndConstraintAreNoFixtures(t *testing.T) {
 	const suite = `{apiVersion: test.gatekeeper.sh/v1alpha1, kind: Suite,
  tests: [{template: t.yaml, constraint: c.yaml, cases: [{object: o.yaml, inventory: [i.yaml]}]}]}`
-	got := fixtureNames(syntax.Parse(syntax.Split(suite)[0].Source).Value.(schema.Object))
-	if want := []string{"i.yaml", "o.yaml"}; !slices.Equal(got, want) {
-		t.Errorf("got %q, want %q", got, want)
+	got := fixturesIn(syntax.Parse(syntax.Split(suite)[0].Source).Value.(schema.Object))
+	if want := []fixture{{path: "i.yaml"}, {path: "o.yaml"}}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }

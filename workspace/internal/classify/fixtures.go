@@ -9,13 +9,18 @@ import (
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace/internal/document"
 	"github.com/crd-ls/crd-ls/workspace/internal/files"
-	"github.com/crd-ls/crd-ls/workspace/internal/given"
 	"github.com/crd-ls/crd-ls/workspace/internal/query"
 )
 
-// fixtureNames returns the files that a test names as its data, as written:
-// relative to its folder, and perhaps with wildcards. Their objects are partial.
-func fixtureNames(test schema.Object) []string {
+// A fixture is a file that a test names as its data. Its objects are partial.
+type fixture struct {
+	// path may have wildcards.
+	path     string
+	asserted bool
+}
+
+// fixturesIn returns those of a test, with paths from its folder.
+func fixturesIn(test schema.Object) []fixture {
 	var namesFixture func(at schema.Path) bool
 	switch schema.GVKOf(test).GroupKind() {
 	case schema.GroupKind{Group: "test.gatekeeper.sh", Kind: "Suite"}:
@@ -30,13 +35,13 @@ func fixtureNames(test schema.Object) []string {
 	default:
 		return nil
 	}
-	var names []string
+	var found []fixture
 	schema.Walk(test, func(at schema.Path, value any) {
 		if name, ok := value.(string); ok && name != "" && namesFixture(at) {
-			names = append(names, name)
+			found = append(found, fixture{name, at.Parent().Key() == "assert" || at.Parent().Key() == "error"})
 		}
 	})
-	return names
+	return found
 }
 
 func mayBeTest(content string) bool {
@@ -49,37 +54,43 @@ var assertionFile = regexp.MustCompile(`^\d+-(?:assert|errors)(?:-.*)?\.ya?ml$`)
 // testFilter picks the files that may hold tests. Only saved ones count.
 var testFilter = files.Filter{Name: "tests", Match: func(f *files.File, content string) bool { return f.Buffer == nil && mayBeTest(content) }}
 
-// fixturesOf gives the paths that the tests in a file name.
-var fixturesOf = query.Define("classify.fixturesOf", func(c *query.Ctx, path string) (paths []string) {
+// fixturesOf gives the files that the tests in a file name.
+var fixturesOf = query.Define("classify.fixturesOf", func(c *query.Ctx, path string) (found []fixture) {
 	content, _ := files.TextOf(c, files.SavedContent.Get(c, path)) // an unreadable file names nothing
-	for d := range document.NewFile(path, content, given.Cluster.Get(c)).Documents(mayBeTest) {
-		for _, name := range fixtureNames(schema.Get[schema.Object](d.Value)) {
-			paths = append(paths, filepath.Join(filepath.Dir(path), filepath.FromSlash(name)))
+	for d := range document.NewFile(path, content, document.DialectOf(c)).Documents(mayBeTest) {
+		for _, f := range fixturesIn(schema.Get[schema.Object](d.Value)) {
+			found = append(found, fixture{filepath.Join(filepath.Dir(path), filepath.FromSlash(f.path)), f.asserted})
 		}
 	}
-	return paths
+	return found
 })
 
-// fixturesByFolder gives the names, which may have wildcards, of the fixtures in each folder.
-var fixturesByFolder = query.Define("classify.fixturesByFolder", func(c *query.Ctx, _ query.All) map[string][]string {
+// fixturesByFolder gives the fixtures in each folder.
+var fixturesByFolder = query.Define("classify.fixturesByFolder", func(c *query.Ctx, _ query.All) map[string][]fixture {
 	tests := files.Matching.Get(c, testFilter.Name)
-	named := make([][]string, len(tests))
+	named := make([][]fixture, len(tests))
 	c.Each(len(tests), func(i int) { named[i] = fixturesOf.Get(c, tests[i]) })
-	names := map[string][]string{}
-	for _, path := range slices.Concat(named...) {
-		names[filepath.Dir(path)] = append(names[filepath.Dir(path)], filepath.Base(path))
+	byFolder := map[string][]fixture{}
+	for _, f := range slices.Concat(named...) {
+		byFolder[filepath.Dir(f.path)] = append(byFolder[filepath.Dir(f.path)], f)
 	}
-	return names
+	return byFolder
 })
 
-func isFixture(c *query.Ctx, path string) bool {
+// isFixture reports whether a test has a file as its data, and whether all such tests only compare with it.
+func isFixture(c *query.Ctx, path string) (is, asserted bool) {
 	base := filepath.Base(path)
 	if assertionFile.MatchString(base) {
-		return true
+		return true, true
 	}
-	names := fixturesByFolder.Get(c, query.Whole)
-	return len(names) > 0 && slices.ContainsFunc(names[filepath.Dir(path)], func(pattern string) bool {
-		matches, _ := filepath.Match(pattern, base) // a bad pattern matches nothing
-		return matches
-	})
+	byFolder := fixturesByFolder.Get(c, query.Whole)
+	if len(byFolder) == 0 {
+		return false, false
+	}
+	for _, f := range byFolder[filepath.Dir(path)] {
+		if matches, _ := filepath.Match(filepath.Base(f.path), base); matches { // a bad pattern matches nothing
+			is, asserted = true, f.asserted && (asserted || !is)
+		}
+	}
+	return is, asserted
 }

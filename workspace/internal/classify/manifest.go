@@ -53,11 +53,16 @@ var (
 	kindValue    = regexp.MustCompile(`["']?[A-Z][A-Za-z0-9]+["']?\s*$`)
 )
 
+var (
+	bodyKey = regexp.MustCompile(`(?m)^(?:spec|items):`)
+	topLine = regexp.MustCompile(`(?m)^[^\s#-]`)
+)
+
 // hasSlippedIdentity reports whether a document has only apiVersion, kind and a body, but for one
 // slip in a key. Without metadata nothing else shows what it is.
 func hasSlippedIdentity(d *document.Document) bool {
-	object := schema.Get[schema.Object](d.Value)
-	if hasBody := object["spec"] != nil || object["items"] != nil; !hasBody || len(object) > 3 {
+	const mostLines = 4 // the slip may be a line break
+	if !bodyKey.MatchString(d.Text) || len(topLine.FindAllStringIndex(d.Text, mostLines+1)) > mostLines || len(schema.Get[schema.Object](d.Value)) > 3 {
 		return false
 	}
 	editsTo := func(key string, value *regexp.Regexp) int {
@@ -105,5 +110,5 @@ var joinedIdentity = regexp.MustCompile(`(?m)^(?:apiVersion: \S+ ?kind: |kind: \
 
 // MayHoldManifests reports whether a file of the class, with a text, is one whose documents are checked as objects.
 func (class Class) MayHoldManifests(content string) bool {
-	return class.Standing == files.Member && class.Role != Input && class.Role < BuildFile && MayBeManifest(content)
+	return class.Standing == files.Member && class.Role != Input && class.Role < BuildFile && (class.Role == Patch || MayBeManifest(content))
 }

@@ -21,15 +21,19 @@ type Target struct{ Group, Version, Kind, Name string }
 
 // Takes reports whether objects of a kind may be picked.
 func (t *Target) Takes(gvk schema.GVK) bool {
-	return matches(t.Group, gvk.Group) && matches(t.Version, gvk.Version) && matches(t.Kind, gvk.Kind)
+	return MatchesPattern(t.Group, gvk.Group) && MatchesPattern(t.Version, gvk.Version) && MatchesPattern(t.Kind, gvk.Kind)
 }
 
 // TakesName reports whether an object of a name may be picked.
-func (t *Target) TakesName(name string) bool { return matches(t.Name, name) }
+func (t *Target) TakesName(name string) bool { return MatchesPattern(t.Name, name) }
 
-func matches(pattern, text string) bool {
+// MatchesPattern reports whether all of a text matches a pattern of a target.
+func MatchesPattern(pattern, text string) bool {
 	if pattern == "" || pattern == text {
 		return true
+	}
+	if regexp.QuoteMeta(pattern) == pattern { // most are plain names, and need no compiling
+		return false
 	}
 	matched, _ := regexp.MatchString("^(?:"+pattern+")$", text) // the build reports a bad pattern
 	return matched

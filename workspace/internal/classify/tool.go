@@ -26,8 +26,6 @@ type Format struct {
 	Fields func() *schema.Field
 	// Check returns the faults of the file's value by itself.
 	Check func(value schema.Object) []schema.Problem
-	// Link returns the file that is named at a path of the value of a file, or "".
-	Link func(c *query.Ctx, file string, value any, at schema.Path) string
 	// Patches returns the patches that a file applies.
 	Patches func(c *query.Ctx, file string) []AimedPatch
 	// Secrets returns the paths in the value that hold the values of Secrets.

@@ -9,7 +9,6 @@ import (
 	"github.com/crd-ls/crd-ls/workspace/internal/classify"
 	"github.com/crd-ls/crd-ls/workspace/internal/document"
 	"github.com/crd-ls/crd-ls/workspace/internal/files"
-	"github.com/crd-ls/crd-ls/workspace/internal/given"
 	"github.com/crd-ls/crd-ls/workspace/internal/query"
 	"github.com/crd-ls/crd-ls/workspace/internal/registry"
 	"github.com/crd-ls/crd-ls/workspace/internal/render"
@@ -75,7 +74,7 @@ func (s *sourceFiles) blame(o *render.Object, value schema.Object, problems []ch
 	causes, bases := make([]document.Place, len(problems)), make([]document.Place, len(problems))
 	missing := map[sourceObject][]schema.Problem{}
 	for i, p := range problems {
-		if causes[i], bases[i] = o.Locate(value, p.Path); p.Code == schema.CodeMissingField && causes[i].Inner == nil {
+		if causes[i], bases[i] = o.Locate(s.c, value, p.Problem); p.Code == schema.CodeMissingField && causes[i].Inner == nil {
 			lacking := sourceObject{causes[i].File, causes[i].Object}
 			p.Path = causes[i].Path
 			missing[lacking] = append(missing[lacking], p.Problem)
@@ -114,6 +113,20 @@ func (s *sourceFiles) blame(o *render.Object, value schema.Object, problems []ch
 	return findings
 }
 
+// placeFault puts a fault of the build itself at its place.
+func (s *sourceFiles) placeFault(fault render.Fault) builtFinding {
+	if fault.Path = fault.At.Path; fault.At.Inner != nil {
+		fault.Path = fault.At.Inner
+	}
+	found := s.place(fault.At, nil, fault.Problem, nil)
+	found.Field, found.Unreadable, found.InRoot, found.Idle = fault.At.Path.String(), fault.Unreadable, fault.InRoot, fault.Idle
+	if fault.Entry.File != "" {
+		entry := s.place(fault.Entry, nil, schema.Problem{}, nil)
+		found.Related = append(found.Related, document.Related{Location: document.Location{Path: entry.Path, Range: entry.Range}, Message: "it is listed here"})
+	}
+	return found
+}
+
 // textOf returns a string or a number as text, and anything else as "".
 func textOf(value any) string {
 	switch value.(type) {
@@ -143,7 +156,7 @@ func (s *sourceFiles) place(at document.Place, built any, p schema.Problem, miss
 		if f.placers[d] == nil {
 			f.placers[d] = newPlacer(d, f.class.Format(s.c), f.view)
 		}
-		moved, lacksQuotes := toSource(at, d, item, built, p, given.Cluster.Get(s.c))
+		moved, lacksQuotes := toSource(at, d, item, built, p, document.DialectOf(s.c))
 		placed := f.placers[d].problem(item, schema.Lookup{}, moved, missing)
 		if lacksQuotes && placed.fixes == nil {
 			placed.fixes = quote(placed.span, "")

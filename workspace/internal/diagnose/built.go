@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"sync"
 
 	"github.com/crd-ls/crd-ls/schema"
@@ -20,6 +21,9 @@ type rootResult struct {
 	Findings []builtFinding
 	// Built are the files whose objects were judged, in order.
 	Built []string
+	// Dropped and Effective are those of [render.Output].
+	Dropped   []droppedObject
+	Effective []uint64
 }
 
 // A builtFinding has a place in a source file.
@@ -33,29 +37,31 @@ type builtFinding struct {
 	Unreadable string
 	// InRoot means that it is no fault of the file by itself.
 	InRoot bool
+	Idle   uint64
 }
 
 var rootResults = query.Define("diagnose.rootResults", func(c *query.Ctx, root render.Root) *rootResult {
 	output := render.Build.Get(c, root)
-	result, sources := &rootResult{Built: output.Built}, &sourceFiles{c: c, open: map[string]*sourceFile{}}
+	result, sources := &rootResult{Built: output.Built, Effective: output.Effective}, &sourceFiles{c: c, open: map[string]*sourceFile{}}
+	for _, o := range output.Dropped {
+		result.Dropped = append(result.Dropped, droppedObject{o.File, o.Object.Kind, o.Object.Name})
+	}
 	for _, fault := range output.Faults {
 		if fault.Unreadable != "" && classify.IsTextTemplate(sources.get(fault.Unreadable).File) {
 			fault.Code, fault.Severity = schema.CodeNotBuilt, schema.Info
 			fault.Message = fmt.Sprintf("not built: %s is a template", filepath.Base(fault.Unreadable))
 		}
-		found := sources.place(document.Place{File: fault.File, Path: fault.Path}, nil, fault.Problem, nil)
-		found.Field, found.Unreadable, found.InRoot = fault.Path.String(), fault.Unreadable, fault.InRoot
-		result.Findings = append(result.Findings, found)
+		result.Findings = append(result.Findings, sources.placeFault(fault))
 	}
 	judged := make([]verdict, len(output.Objects))
-	c.Each(len(judged), func(i int) { judged[i] = judgeBuilt(c, output.Objects[i]) })
+	c.Each(len(judged), func(i int) { judged[i] = judgeBuilt(c, output.Objects[i], root) })
 	for i, o := range output.Objects {
 		if c.Cancelled() {
 			break
 		}
 		value := sync.OnceValue(func() schema.Object { return schema.Get[schema.Object](o.Value()) })
 		problems := runChecks(check.Pass{Ctx: c, GVK: judged[i].GVK, File: o.Origin.File, Value: value, Index: index.Index{Root: root}})
-		for _, p := range judged[i].problems {
+		for _, p := range withToolProblems(judged[i].problems, o.Problems) {
 			if p.Severity != schema.Info { // what could not be checked is said of the object's own file
 				problems = append(problems, check.Problem{Problem: p, Elsewhere: templateLinks(judged[i].lookup, p)})
 			}
@@ -68,20 +74,42 @@ var rootResults = query.Define("diagnose.rootResults", func(c *query.Ctx, root r
 	return result
 }).Saved()
 
+// withToolProblems adds those of the tool that applies an object. Where the cluster refuses the same value, they are its cause.
+func withToolProblems(cluster, tool []schema.Problem) []schema.Problem {
+	if len(tool) == 0 {
+		return cluster
+	}
+	all := slices.Clone(cluster)
+	for _, p := range tool {
+		if i := slices.IndexFunc(all, func(q schema.Problem) bool { return q.Severity == schema.Error && q.Path.Equal(p.Path) }); i >= 0 {
+			all[i].Message += "; " + p.Message
+		} else {
+			all = append(all, p)
+		}
+	}
+	return all
+}
+
 type builtObject struct {
 	Origin string
 	Digest [sha256.Size]byte
+	render.Applied
 }
 
 // builtObjects has one verdict for each different object: most come out of many builds unchanged.
 var builtObjects = query.DefinePart[builtObject, verdict]("diagnose.builtObjects")
 
-func judgeBuilt(c *query.Ctx, o *render.Object) verdict {
+func judgeBuilt(c *query.Ctx, o *render.Object, root render.Root) verdict {
 	if o.Refusal != nil {
 		return verdict{problems: []schema.Problem{*o.Refusal}}
 	}
-	return builtObjects.Get(c, builtObject{o.Origin.File, sha256.Sum256(o.JSON)}, func(c *query.Ctx) verdict {
-		v, failure := guarded(c, newJudge(c, o.Origin.File, classify.Class{}), string(o.JSON), func(j judge) verdict { return j.object(o.Value()) })
+	applied := o.Applied
+	applied.MayBePartial = applied.MayBePartial || root.Undeployed
+	return builtObjects.Get(c, builtObject{o.Origin.File, sha256.Sum256(o.JSON), applied}, func(c *query.Ctx) verdict {
+		v, failure := guarded(c, newJudge(c, o.Origin.File, classify.Class{}), string(o.JSON), func(j judge) verdict {
+			j.applied = applied
+			return j.object(o.Value())
+		})
 		if failure != nil {
 			return verdict{problems: []schema.Problem{*failure}}
 		}

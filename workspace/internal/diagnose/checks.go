@@ -37,16 +37,17 @@ func runChecks(pass check.Pass) (problems []check.Problem) {
 }
 
 // checkFindings returns what the checks say of a file's objects. A file that none applies to costs nothing.
-func checkFindings(c *query.Ctx, report *Report) []Finding {
+func checkFindings(c *query.Ctx, key fileKey, report *Report) []Finding {
 	for i, o := range report.Objects {
 		if isNewKind := i == 0 || o.GVK != report.Objects[i-1].GVK; isNewKind && checksFor(c, o.GVK) != nil {
-			return checked.Get(c, report.Path)
+			return checked.Get(c, key)
 		}
 	}
 	return nil
 }
 
-var checked = query.Define("diagnose.checked", func(c *query.Ctx, path string) (findings []Finding) {
+var checked = query.Define("diagnose.checked", func(c *query.Ctx, key fileKey) (findings []Finding) {
+	path := key.Path
 	f, view := document.Open(c, path), registry.View(c, path)
 	read := func(start int) func() *placer {
 		return sync.OnceValue(func() *placer {
@@ -54,7 +55,7 @@ var checked = query.Define("diagnose.checked", func(c *query.Ctx, path string) (
 			return newPlacer(f.Read(f.Chunks()[min(i, len(f.Chunks())-1)]), nil, view)
 		})
 	}
-	objects := fileReports.Get(c, path).Objects
+	objects := fileReports.Get(c, key).Objects
 	var pl func() *placer
 	for i, o := range objects {
 		if i == 0 || o.Position.Start != objects[i-1].Position.Start {

@@ -27,12 +27,16 @@ import (
 type Diagnoser struct {
 	// Vet, if set, is asked about the cluster that a settings file describes.
 	Vet func(schema.Options) error
+
+	// deployed is set for the time of one question.
+	deployed *render.Deployed
 }
 
 // Check returns, by path, the reports on the files at or below the named paths. It
 // adds what they break elsewhere: the objects whose verdict depends on a template
 // among them, and the faults of the builds that use them, wherever those show.
 func (d Diagnoser) Check(c *query.Ctx, named []string) []*Report {
+	d.deployed = render.Current(c)
 	inside, outside := classify.Members(c, named)
 	own, templates := d.ownReports(c, inside), intersect(registry.Paths(c), inside)
 	defined := kindsDefinedIn(c, templates)
@@ -42,9 +46,9 @@ func (d Diagnoser) Check(c *query.Ctx, named []string) []*Report {
 			instances = append(instances, affected)
 		}
 	}
-	roots := render.Roots(c, slices.Concat(named, inside))
-	built := runBuilds(c, roots, own)
-	built.addCausedBy(templates, runBuilds(c, without(render.Roots(c, pathsOf(instances)), roots), instances))
+	roots := d.deployed.Roots(c, slices.Concat(named, inside))
+	built := d.runBuilds(c, roots, own)
+	built.addCausedBy(templates, d.runBuilds(c, without(d.deployed.Roots(c, pathsOf(instances)), roots), instances))
 
 	elsewhere := map[string]*Report{}
 	for path := range built.findings {
@@ -64,7 +68,7 @@ func (d Diagnoser) Check(c *query.Ctx, named []string) []*Report {
 		slices.SortFunc(all, func(a, b *Report) int { return strings.Compare(a.Path, b.Path) })
 	}
 	for i, report := range all {
-		all[i] = finish(report, built.findings[report.Path])
+		all[i] = built.finish(report)
 	}
 	return all
 }
@@ -90,16 +94,18 @@ func pathsOf(reports []*Report) []string {
 // Preview is [Diagnoser.Check] for some files, in their order, without waiting for any
 // build. It has what the latest builds found in the texts that have not changed since.
 func (d Diagnoser) Preview(c *query.Ctx, paths []string) []*Report {
+	d.deployed = render.Latest(c)
 	reports := d.ownReports(c, paths)
-	built := latestBuilds(c, reports)
+	built := d.latestBuilds(c, reports)
 	for i, report := range reports {
-		reports[i] = finish(report, built.findings[report.Path])
+		reports[i] = built.finish(report)
 	}
 	return reports
 }
 
 // WithoutBuilds returns the reports on files, in their order, without what builds add.
 func (d Diagnoser) WithoutBuilds(c *query.Ctx, paths []string) []*Report {
+	d.deployed = render.Current(c)
 	reports := d.ownReports(c, paths)
 	for i, report := range reports {
 		reports[i] = finish(report, nil)
@@ -110,11 +116,12 @@ func (d Diagnoser) WithoutBuilds(c *query.Ctx, paths []string) []*Report {
 // OnlyBuilds returns, by file, what all builds add to [Diagnoser.WithoutBuilds].
 func OnlyBuilds(c *query.Ctx) map[string][]Finding {
 	members, _ := classify.Members(c, []string{files.Root(c)})
-	roots := render.Roots(c, members)
+	d := Diagnoser{deployed: render.Current(c)}
+	roots := d.deployed.Roots(c, members)
 	if len(roots) == 0 {
 		return nil
 	}
-	found := runBuilds(c, roots, Diagnoser{}.ownReports(c, members)).findings
+	found := d.runBuilds(c, roots, d.ownReports(c, members)).findings
 	for path, findings := range found {
 		found[path] = finish(&Report{Path: path}, findings).Findings
 	}
@@ -186,11 +193,12 @@ func (d Diagnoser) ownReport(c *query.Ctx, path string) *Report {
 	if filepath.Base(path) == config.FileName {
 		return &Report{Path: path, Findings: d.settingsMistakes(c, path)}
 	}
-	report := fileReports.Get(c, path)
+	key := d.keyOf(c, path)
+	report := fileReports.Get(c, key)
 	if len(report.Objects)+len(report.Findings) == 0 { // it is none of ours, and neither are its comments
 		return report
 	}
-	findings := slices.Concat(report.Findings, checkFindings(c, report), silencesOf(c, path).mistakes)
+	findings := slices.Concat(report.Findings, checkFindings(c, key, report), silencesOf(c, path).mistakes)
 	if len(findings) == 0 {
 		return report
 	}

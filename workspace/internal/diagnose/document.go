@@ -43,11 +43,11 @@ func judgeDocument(c *query.Ctx, path string, class classify.Class, source synta
 }
 
 func (j judge) document(source syntax.Source) *documentResult {
-	d := document.Read(source, j.cluster)
+	d := document.Read(source, j.dialect)
 	if d.Unrendered {
 		return unrendered(source.Text)
 	}
-	result, room := &documentResult{isManifest: classify.IsManifestDocument(d)}, quotaFor(source.Text, j.hasBaseline)
+	result, room := &documentResult{isManifest: classify.IsManifestDocument(d) || j.class.Role == classify.Patch && d.Broken}, quotaFor(source.Text, j.hasBaseline)
 	pl := newPlacer(d, nil, j.view)
 	result.findings = pl.faults(room)
 	if d.Broken {

@@ -9,19 +9,47 @@ import (
 	"github.com/crd-ls/crd-ls/workspace/internal/classify"
 	"github.com/crd-ls/crd-ls/workspace/internal/document"
 	"github.com/crd-ls/crd-ls/workspace/internal/files"
-	"github.com/crd-ls/crd-ls/workspace/internal/given"
 	"github.com/crd-ls/crd-ls/workspace/internal/query"
 	"github.com/crd-ls/crd-ls/workspace/internal/secret"
 	"github.com/crd-ls/crd-ls/workspace/internal/syntax"
 )
 
+// A fileKey is a file, and what deployments make of it if that is more than its class says.
+type fileKey struct {
+	Path       string
+	Role       classify.Role
+	Tool       string
+	Undeployed bool
+}
+
+func (d Diagnoser) keyOf(c *query.Ctx, path string) fileKey {
+	use := d.deployed.Use(path)
+	if use.Role == classify.Plain {
+		return fileKey{Path: path, Undeployed: d.deployed.LeavesOut(c, path)}
+	}
+	// What a build file takes for a patch or an input stays one.
+	if role := classify.Of.Get(c, path).Role; use.Role <= role || role == classify.Patch || role == classify.Input || use.Role == classify.BuildFile {
+		return fileKey{Path: path}
+	}
+	return fileKey{Path: path, Role: use.Role, Tool: use.Tool}
+}
+
+func (key fileKey) class(c *query.Ctx) classify.Class {
+	class := classify.Of.Get(c, key.Path)
+	if class.Undeployed = key.Undeployed; key.Role != classify.Plain {
+		class.Role, class.Tool = key.Role, key.Tool
+	}
+	return class
+}
+
 // fileReports gives what the cluster would say of a file as it is written.
-var fileReports = query.Define("diagnose.fileReports", func(c *query.Ctx, path string) *Report {
+var fileReports = query.Define("diagnose.fileReports", func(c *query.Ctx, key fileKey) *Report {
+	path := key.Path
 	content, err := files.Text(c, path)
 	if err != nil {
 		return &Report{Path: path, Findings: []Finding{unreadable(err)}}
 	}
-	class, f := classify.Of.Get(c, path), document.NewFile(path, content, given.Cluster.Get(c))
+	class, f := key.class(c), document.NewFile(path, content, document.DialectOf(c))
 	switch {
 	case class.Role == classify.BuildFile:
 		return judgeBuildFile(f, class.Format(c))

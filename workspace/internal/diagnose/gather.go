@@ -3,7 +3,6 @@ package diagnose
 import (
 	"cmp"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -17,12 +16,15 @@ import (
 
 // builds is what some builds add to the files' own reports.
 type builds struct {
+	Diagnoser
 	c *query.Ctx
 	// findings are by file, after the policy.
 	findings map[string][]Finding
 	// blamed are the own reports whose errors stand for faults of the builds.
 	blamed map[string]*Report
 	own    map[string]*ownFindings
+	// dropped are the objects that every build of their files leaves out.
+	dropped map[droppedObject]bool
 }
 
 // ownFindings are a file's own findings, for looking up.
@@ -38,40 +40,42 @@ type findingID struct {
 }
 
 // runBuilds builds some roots. For the files of some reports it also says what no build could confirm.
-func runBuilds(c *query.Ctx, roots []render.Root, own []*Report) *builds {
+func (d Diagnoser) runBuilds(c *query.Ctx, roots []render.Root, own []*Report) *builds {
 	if !files.Current.Get(c).Scanned() { // until then a file that seems missing may not be
 		roots = nil
 	}
 	results := make([]*rootResult, len(roots))
 	c.Each(len(roots), func(i int) { results[i] = rootResults.Get(c, roots[i]) })
-	return gather(c, roots, results, own, func(path string) uint64 { return unjudgedText.Get(c, path) })
+	return d.gather(c, roots, results, own, func(path string) uint64 { return unjudgedText.Get(c, path) })
 }
 
-// latestBuilds is [runBuilds] with the results that are at hand.
-func latestBuilds(c *query.Ctx, own []*Report) *builds {
-	roots := render.Roots(c, pathsOf(own))
+// latestBuilds is [Diagnoser.runBuilds] with the results that are at hand.
+func (d Diagnoser) latestBuilds(c *query.Ctx, own []*Report) *builds {
+	roots := d.deployed.Roots(c, pathsOf(own))
 	results := make([]*rootResult, len(roots))
 	for i, root := range roots {
 		results[i], _ = rootResults.Latest(c, root)
 	}
-	return gather(c, roots, results, own, func(path string) uint64 {
+	return d.gather(c, roots, results, own, func(path string) uint64 {
 		stamp, _ := unjudgedText.Latest(c, path)
 		return stamp
 	})
 }
 
 // gather makes one finding of each fault, however many roots have it. A result may be nil or stale.
-func gather(c *query.Ctx, roots []render.Root, results []*rootResult, own []*Report, unjudged func(path string) uint64) *builds {
-	b := &builds{c: c, findings: map[string][]Finding{}, blamed: map[string]*Report{}, own: map[string]*ownFindings{}}
+func (d Diagnoser) gather(c *query.Ctx, roots []render.Root, results []*rootResult, own []*Report, unjudged func(path string) uint64) *builds {
+	b := &builds{Diagnoser: d, c: c, findings: map[string][]Finding{}, blamed: map[string]*Report{}, own: map[string]*ownFindings{}}
 	type wording struct {
 		findingID
 		message string
 	}
+	all := newConsensus(results, own)
+	b.dropped = all.dropped
 	var faults []builtFinding
 	users, seen := map[findingID][]render.Root{}, map[wording]bool{}
 	for i, result := range results {
 		for _, f := range cmp.Or(result, new(rootResult)).Findings {
-			if f.Stamp != files.Content.Get(c, f.Path).Stamp() || b.repeats(f) || !moveIntoWorkspace(c, &f, roots[i]) {
+			if f.Stamp != files.Content.Get(c, f.Path).Stamp() || all.refutes(f) || b.repeats(f) || !moveIntoWorkspace(c, &f, roots[i]) {
 				continue
 			}
 			id := findingID{document.Location{Path: f.Path, Range: f.Range}, f.Code}
@@ -118,22 +122,31 @@ func moveIntoWorkspace(c *query.Ctx, f *builtFinding, root render.Root) bool {
 	return true
 }
 
+// inRoots names the builds in which a fault occurs.
 func inRoots(c *query.Ctx, roots []render.Root) string {
 	const shown = 2
-	noun := render.Named(c, roots[0].Renderer).Noun()
-	var names []string
+	var nouns, parts []string
+	names := map[string][]string{}
 	for _, root := range roots {
-		if name := files.Relative(c, filepath.Dir(root.File)); !slices.Contains(names, name) {
-			names = append(names, name)
+		noun, name := render.Describe(c, root)
+		if names[noun] == nil {
+			nouns = append(nouns, noun)
+		}
+		if !slices.Contains(names[noun], name) {
+			names[noun] = append(names[noun], name)
 		}
 	}
-	switch {
-	case len(names) == 1:
-		return fmt.Sprintf(" (in %s %s)", noun, names[0])
-	case len(names) <= shown:
-		return fmt.Sprintf(" (in %ss %s)", noun, strings.Join(names, " and "))
+	for _, noun := range nouns {
+		switch names := names[noun]; {
+		case len(names) == 1:
+			parts = append(parts, noun+" "+names[0])
+		case len(names) <= shown:
+			parts = append(parts, noun+"s "+strings.Join(names, " and "))
+		default:
+			parts = append(parts, fmt.Sprintf("%ss %s and %d more", noun, strings.Join(names[:shown], ", "), len(names)-shown))
+		}
 	}
-	return fmt.Sprintf(" (in %ss %s and %d more)", noun, strings.Join(names[:shown], ", "), len(names)-shown)
+	return " (in " + strings.Join(parts, "; ") + ")"
 }
 
 // repeats reports whether a file's own findings already say what a build found.
@@ -147,7 +160,7 @@ func (b *builds) repeats(f builtFinding) bool {
 	}
 	for _, at := range []document.Location{{Path: f.Path, Range: f.Range}, f.Base} {
 		own := b.ownOf(at.Path)
-		if severity, said := own.severities[findingID{at, f.Code}]; said {
+		if severity, said := own.severities[findingID{at, f.Code}]; said && severity <= f.Severity {
 			if severity == schema.Error {
 				b.blamed[own.Path] = own.Report
 			}
@@ -163,7 +176,7 @@ func (b *builds) ownOf(path string) *ownFindings {
 	}
 	own := &ownFindings{Report: &Report{}, severities: map[findingID]schema.Severity{}}
 	if path != "" {
-		own.Report = Diagnoser{}.ownReport(b.c, path)
+		own.Report = b.ownReport(b.c, path)
 	}
 	for _, f := range own.Findings {
 		own.severities[findingID{document.Location{Path: path, Range: f.Range}, f.Code}] = f.Severity

@@ -5,7 +5,7 @@ import (
 
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace/internal/classify"
-	"github.com/crd-ls/crd-ls/workspace/internal/given"
+	"github.com/crd-ls/crd-ls/workspace/internal/document"
 	"github.com/crd-ls/crd-ls/workspace/internal/query"
 	"github.com/crd-ls/crd-ls/workspace/internal/registry"
 	"github.com/crd-ls/crd-ls/workspace/internal/render"
@@ -15,8 +15,7 @@ import (
 // A judge gives verdicts on the objects of one file. It belongs to one goroutine,
 // and reads nothing through a Ctx, so that nobody need wait for it to stop.
 type judge struct {
-	cluster *schema.Cluster
-	view    *schema.View
+	view *schema.View
 	// reads has the look-ups of each object, which gets a view of its own.
 	reads *[]schema.Reads
 	class classify.Class
@@ -24,11 +23,14 @@ type judge struct {
 	// renderer builds the file, if anything does.
 	renderer    render.Renderer
 	hasBaseline bool
+	// applied is zero for an object as it is written.
+	applied render.Applied
+	dialect document.Dialect
 }
 
 func newJudge(c *query.Ctx, path string, class classify.Class) judge {
 	return judge{
-		cluster: given.Cluster.Get(c), view: registry.View(c, path), reads: new([]schema.Reads), class: class,
+		dialect: document.DialectOf(c), view: registry.View(c, path), reads: new([]schema.Reads), class: class,
 		tools: classify.Installed.Get(c), renderer: render.Named(c, class.Tool), hasBaseline: hasBaseline.Get(c, query.Whole),
 	}
 }
@@ -45,9 +47,9 @@ type verdict struct {
 // object gives the verdict on one value that kubectl would send.
 func (j judge) object(value any) verdict {
 	switch {
-	case j.tools.IsToolKind(schema.GVKOf(value)):
+	case j.tools.IsToolKind(schema.GVKOf(value)), classify.IsLocalConfig(value):
 		return verdict{forTool: true}
-	case unknown.HidesKind(value):
+	case j.marks().HideKind(value):
 		return verdict{Object: Object{Skipped: SkippedUnrendered}}
 	}
 	if problems := checkIdentity(value); problems != nil {
@@ -57,16 +59,22 @@ func (j judge) object(value any) verdict {
 		return verdict{problems: problems}
 	}
 	object := unknown.WithoutSOPS(value.(schema.Object)) // checkIdentity has seen to it
+	if j.class.InPackage {
+		object = classify.AsInstalled(object)
+	}
 	gvk := schema.GVKOf(object)
 	v := verdict{Object: Object{GVK: gvk, Name: schema.Get[string](object, "metadata", "name")}}
 	view := j.view.Fork()
 	defer func() { *j.reads = append(*j.reads, view.Reads()) }() // also after a panic
 	v.lookup, v.problems = j.validate(view, object)
 	if len(v.lookup.Choices) > 0 {
-		v.problems = unknown.Certain(v.lookup.Choices[0].Kind, object, v.problems, func(trial schema.Object) []schema.Problem {
+		v.problems = j.marks().Certain(v.lookup.Choices[0].Kind, object, v.problems, func(trial schema.Object) []schema.Problem {
 			_, problems := j.validate(view, trial)
 			return problems
 		})
+		if j.applied.NeedsNamespace && v.lookup.Choices[0].Namespaced && !isLoose(v.lookup) && schema.Get[any](object, "metadata", "namespace") == nil {
+			v.problems = append(v.problems, schema.Errorf(schema.CodeMissingField, schema.Path{"metadata", "namespace"}, "this %s needs a namespace, and what deploys it gives none", gvk.Kind))
+		}
 	}
 	if j.class.Fixture {
 		v.problems = ofFixture(object, v.problems)
@@ -86,6 +94,15 @@ func (j judge) object(value any) verdict {
 		v.problems = nil
 	}
 	return v
+}
+
+// isLoose reports whether a kind comes from a JSON Schema, which does not say whether it has namespaces.
+func isLoose(lookup schema.Lookup) bool {
+	return lookup.Choices[0].Entry != nil && lookup.Choices[0].Entry.Loose
+}
+
+func (j judge) marks() unknown.Marks {
+	return unknown.Marks{Own: j.dialect.Placeholders, None: j.applied.Literal}
 }
 
 func hasCode(problems []schema.Problem, code schema.Code) bool {

@@ -14,7 +14,15 @@ func (j judge) validate(view *schema.View, object schema.Object) (schema.Lookup,
 		return j.validatePatch(view, object)
 	}
 	lookup, problems := view.Validate(object)
-	mayBeOldPatch := j.class.Role == classify.Beside && hasCode(problems, schema.CodeMissingField)
+	lacksFields := hasCode(problems, schema.CodeMissingField)
+	if lacksFields && (j.class.Role == classify.UnusedPatch || j.applied.MayBePartial || classify.IsMerged(object)) {
+		problems = ofPart(problems)
+	} else if lacksFields && j.class.Undeployed {
+		said := problems[slices.IndexFunc(problems, func(p schema.Problem) bool { return p.Code == schema.CodeMissingField })]
+		said.Severity, said.Message = schema.Info, "checked only as a part of an object, since nothing deploys this file: "+said.Message
+		problems = append(ofPart(problems), said)
+	}
+	mayBeOldPatch := j.class.Role == classify.Beside && lacksFields
 	for i, p := range problems {
 		isOfShape := p.Code == schema.CodeUnknownField || p.Code == schema.CodeWrongType
 		if j.class.Role == classify.UnusedPatch || mayBeOldPatch && !isOfShape { // nothing applies it as it is
@@ -22,6 +30,14 @@ func (j judge) validate(view *schema.View, object schema.Object) (schema.Lookup,
 		}
 	}
 	return lookup, problems
+}
+
+// ofPart returns the problems that a part of an object has, whatever the rest is.
+func ofPart(problems []schema.Problem) []schema.Problem {
+	return slices.DeleteFunc(problems, func(p schema.Problem) bool {
+		isOneValue := p.Code == schema.CodeInvalidValue && p.Allowed != nil && p.Suggestion != ""
+		return p.Code != schema.CodeUnknownField && p.Code != schema.CodeWrongType && !p.Path.HasPrefix("apiVersion") && !isOneValue
+	})
 }
 
 // mayBeMended reports whether a build may make a problem go away, so that only what it builds can be judged.

@@ -11,11 +11,11 @@ import (
 
 // toSource returns a problem of a built value as a problem of the item that a place is in,
 // and whether quotes around the text that it then marks would mend it.
-func toSource(at document.Place, d *document.Document, item document.Item, built any, p schema.Problem, cluster *schema.Cluster) (moved schema.Problem, lacksQuotes bool) {
+func toSource(at document.Place, d *document.Document, item document.Item, built any, p schema.Problem, dialect document.Dialect) (moved schema.Problem, lacksQuotes bool) {
 	// A patch may serve several kinds, and its key may be right for another.
 	p.Related, p.Homes, p.Certain = nil, nil, p.Certain && !p.OnKey && at.Inner == nil
 	if at.Inner != nil {
-		moved, lacksQuotes = toInlineSource(at, schema.Get[string](item.Value, at.Path...), built, p, cluster)
+		moved, lacksQuotes = toInlineSource(at, schema.Get[string](item.Value, at.Path...), built, p, dialect)
 		return moved, lacksQuotes && d.Find(item.Path.Child(at.Path...)).Value.Style != syntax.DoubleQuoted
 	}
 	if p.Selector != nil && p.Path.HasPrefix(at.Path...) && isSame(item.Value, p.Selector, built, p.Selector) {
@@ -26,10 +26,18 @@ func toSource(at document.Place, d *document.Document, item document.Item, built
 }
 
 // toInlineSource is [toSource] for a place in the YAML that a string holds.
-func toInlineSource(at document.Place, inline string, built any, p schema.Problem, cluster *schema.Cluster) (moved schema.Problem, lacksQuotes bool) {
+func toInlineSource(at document.Place, inline string, built any, p schema.Problem, dialect document.Dialect) (moved schema.Problem, lacksQuotes bool) {
 	var within *schema.Range
 	isReplaceable := false
-	if d, _, ok := document.NewFile("", inline, cluster).Find(at.InnerObject); ok {
+	f := document.NewFile("", inline, dialect)
+	if p.Code == schema.CodeSyntax {
+		for d := range f.Documents(nil) {
+			if d.Broken && within == nil {
+				span := d.Faults[0].Span.Shift(d.Start)
+				within, p.Message = &schema.Range{Start: span.Start, End: span.End}, p.Message+": "+d.Faults[0].Message
+			}
+		}
+	} else if d, _, ok := f.Find(at.InnerObject); ok {
 		lacksQuotes, p = isUnquoted(d, at.Inner, built, p), writtenAs(p, built, d.Value, at.Inner)
 		span, token := d.Blame(p)
 		within = &schema.Range{Start: d.Start + span.Start, End: d.Start + span.End}
@@ -44,6 +52,10 @@ func toInlineSource(at document.Place, inline string, built any, p schema.Proble
 
 // writtenAs returns a problem of a built value as one at a path in its source.
 func writtenAs(p schema.Problem, built, source any, at schema.Path) schema.Problem {
+	if built == nil { // a fault of the build is about what is written
+		p.Path = at
+		return p
+	}
 	if key, pointer := p.Path.Key(), at.Parent().Child("path"); p.OnKey && at.Key() == "value" {
 		// A JSON patch writes a key as the last step of its path.
 		if steps := schema.Get[string](source, pointer...); strings.HasSuffix(steps, "/"+key) {

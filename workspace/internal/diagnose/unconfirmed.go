@@ -16,7 +16,7 @@ import (
 // With the stamp, a stale answer says nothing about a later text.
 var unjudgedText = query.Define("diagnose.unjudgedText", func(c *query.Ctx, path string) uint64 {
 	resolved := files.Stat.Get(c, path).Resolved
-	for _, root := range render.Roots(c, []string{path}) {
+	for _, root := range render.Current(c).Roots(c, []string{path}) {
 		if _, built := slices.BinarySearch(rootResults.Get(c, root).Built, resolved); built {
 			return 0
 		}
@@ -30,7 +30,7 @@ func (b *builds) addUnconfirmed(own *Report, unjudged func(path string) uint64) 
 		return
 	}
 	path := own.Path
-	class := classify.Of.Get(b.c, path)
+	class := b.keyOf(b.c, path).class(b.c)
 	if class.Role != classify.Base && class.Role != classify.Resource || unjudged(path) != files.Content.Get(b.c, path).Stamp() {
 		return
 	}

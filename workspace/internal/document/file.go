@@ -4,9 +4,7 @@ import (
 	"iter"
 	"strings"
 
-	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace/internal/files"
-	"github.com/crd-ls/crd-ls/workspace/internal/given"
 	"github.com/crd-ls/crd-ls/workspace/internal/query"
 	"github.com/crd-ls/crd-ls/workspace/internal/syntax"
 	"github.com/crd-ls/crd-ls/workspace/text"
@@ -16,7 +14,7 @@ import (
 type File struct {
 	Path, Text string
 
-	cluster *schema.Cluster
+	dialect Dialect
 	mapper  *text.Mapper
 	chunks  []syntax.Chunk
 	read    map[int]*Document
@@ -42,12 +40,12 @@ func LineLocation(path string, line int) Location {
 // Open returns the file at a path. One that cannot be read is empty, and so has no places.
 func Open(c *query.Ctx, path string) *File {
 	content, _ := files.Text(c, path)
-	return NewFile(path, content, given.Cluster.Get(c))
+	return NewFile(path, content, DialectOf(c))
 }
 
 // NewFile is [Open] for a text that the caller has.
-func NewFile(path, content string, cluster *schema.Cluster) *File {
-	return &File{Path: path, Text: content, cluster: cluster}
+func NewFile(path, content string, dialect Dialect) *File {
+	return &File{Path: path, Text: content, dialect: dialect}
 }
 
 // Mapper converts the file's offsets.
@@ -68,7 +66,7 @@ func (f *File) Chunks() []syntax.Chunk {
 
 // Read parses one of the chunks.
 func (f *File) Read(chunk syntax.Chunk) *Document {
-	d := Read(chunk.Source, f.cluster)
+	d := Read(chunk.Source, f.dialect)
 	d.File, d.Start = f, chunk.Start
 	return d
 }

@@ -26,6 +26,8 @@ type Document struct {
 	File *File
 	// Start is its offset in the file.
 	Start int
+
+	dialect Dialect
 }
 
 var (
@@ -44,10 +46,10 @@ var (
 
 // Read parses a document whose placeholders may stand where YAML allows no
 // braces. One that parses as it is costs nothing more.
-func Read(source syntax.Source, cluster *schema.Cluster) *Document {
-	d := &Document{Document: syntax.Parse(source), Written: source.Text}
-	if d.Broken && strings.Contains(source.Text, "{") {
-		d.readMasked(cluster)
+func Read(source syntax.Source, dialect Dialect) *Document {
+	d := &Document{Document: syntax.Parse(source), Written: source.Text, dialect: dialect}
+	if d.Broken && (strings.Contains(source.Text, "{") || dialect.Placeholders != nil) {
+		d.readMasked()
 	}
 	if whole, isText := d.Value.(string); isText && unknown.HasPlaceholder(whole) {
 		d.Value, d.Unrendered = nil, true
@@ -55,7 +57,7 @@ func Read(source syntax.Source, cluster *schema.Cluster) *Document {
 	return d
 }
 
-func (d *Document) readMasked(cluster *schema.Cluster) {
+func (d *Document) readMasked() {
 	source := d.Source
 	if syntax.HasOwnLine(source.Text, control) {
 		d.Unrendered = true
@@ -65,10 +67,10 @@ func (d *Document) readMasked(cluster *schema.Cluster) {
 		return
 	}
 	isTemplate := syntax.HasOwnLine(source.Text, bareAction)
-	if !isTemplate && unknown.Interpolates(cluster.Own(writtenGVK(source.Text))) {
+	if !isTemplate && unknown.Interpolates(d.dialect.Cluster.Own(writtenGVK(source.Text))) {
 		return
 	}
-	source.Text = unknown.Mask(source.Text)
+	source.Text = d.dialect.Marks().Mask(source.Text)
 	if source.Text == d.Text && !isTemplate {
 		return
 	}
@@ -98,7 +100,7 @@ func (d *Document) Mended(offset int) *Document {
 func (d *Document) Rewritten(written string) *syntax.Document {
 	source := d.Source
 	if source.Text = written; d.Text != d.Written {
-		source.Text = unknown.Mask(written)
+		source.Text = d.dialect.Marks().Mask(written)
 	}
 	return syntax.Parse(source)
 }

@@ -29,7 +29,7 @@ func TestRead(t *testing.T) {
 		"a: [${b.c}]":                      broken,
 	} {
 		got := parsed
-		if d := Read(syntax.Split(text)[0].Source, schema.NewCluster("")); d.Unrendered {
+		if d := Read(syntax.Split(text)[0].Source, Dialect{Cluster: schema.NewCluster("")}); d.Unrendered {
 			got = skipped
 		} else if d.Broken {
 			got = broken

@@ -48,16 +48,10 @@ func findTop(folder string) string {
 
 // openRepository reads the settings of the work tree at top. read gives "" for a file that is absent.
 func openRepository(top string, read func(path string) string) *repository {
-	gitFolder := filepath.Join(top, gitName)
-	if info, err := os.Stat(gitFolder); err != nil || !info.IsDir() { // a linked worktree or a submodule
-		target, isPointer := strings.CutPrefix(read(gitFolder), "gitdir: ")
-		if !isPointer {
-			return new(repository)
-		}
-		gitFolder = resolveFrom(top, strings.TrimRight(target, "\r\n"))
+	gitFolder, common := gitFolders(top, read)
+	if gitFolder == "" {
+		return new(repository)
 	}
-	gitFolder = realPath(gitFolder)
-	common := cmp.Or(resolveFrom(gitFolder, strings.TrimRight(read(filepath.Join(gitFolder, "commondir")), "\r\n")), gitFolder)
 	config := loadGitConfig(gitFolder, common, read)
 	r := &repository{
 		gitFolder:  gitFolder,
@@ -72,6 +66,20 @@ func openRepository(top string, read func(path string) string) *repository {
 		r.rules = r.rules.with(read(path), 0, r.ignoreCase)
 	}
 	return r
+}
+
+// gitFolders returns a work tree's own folder and the one that it shares with others, or "".
+func gitFolders(top string, read func(path string) string) (own, common string) {
+	own = filepath.Join(top, gitName)
+	if info, err := os.Stat(own); err != nil || !info.IsDir() { // a linked worktree or a submodule
+		target, isPointer := strings.CutPrefix(read(own), "gitdir: ")
+		if !isPointer {
+			return "", ""
+		}
+		own = resolveFrom(top, strings.TrimRight(target, "\r\n"))
+	}
+	own = realPath(own)
+	return own, cmp.Or(resolveFrom(own, strings.TrimRight(read(filepath.Join(own, "commondir")), "\r\n")), own)
 }
 
 // resolveFrom returns a path that is absolute or relative to a folder as an absolute one. "" stays "".

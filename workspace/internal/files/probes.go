@@ -3,6 +3,9 @@ package files
 import (
 	"encoding/binary"
 	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -97,3 +100,14 @@ var matches = query.DefineProbe("files.matches", func(c *query.Ctx, m match) boo
 
 // Matches reports whether the file at a path passes the filter of a name.
 func Matches(c *query.Ctx, path, filter string) bool { return matches.Get(c, match{path, filter}) }
+
+// Below gives the paths of the listed files below a folder, in order.
+var Below = query.DefineProbe("files.below", func(c *query.Ctx, folder string) []string {
+	s, isBelow := Current.Get(c), func(f *File) bool { return Within(folder, f.Path) }
+	start, _ := slices.BinarySearchFunc(s.sorted, &File{Path: strings.TrimSuffix(folder, string(filepath.Separator)) + string(filepath.Separator)}, byPath)
+	end := start
+	for end < len(s.sorted) && isBelow(s.sorted[end]) {
+		end++
+	}
+	return Paths(s.overlaid(s.sorted[start:end], isBelow))
+}, query.StampOf)

@@ -11,6 +11,7 @@ import (
 	"github.com/crd-ls/crd-ls/workspace/internal/document"
 	"github.com/crd-ls/crd-ls/workspace/internal/draft"
 	"github.com/crd-ls/crd-ls/workspace/internal/files"
+	"github.com/crd-ls/crd-ls/workspace/internal/guide"
 	"github.com/crd-ls/crd-ls/workspace/internal/query"
 	"github.com/crd-ls/crd-ls/workspace/internal/registry"
 	"github.com/crd-ls/crd-ls/workspace/internal/scope"
@@ -62,6 +63,8 @@ type completer struct {
 	scopes []scope.Scope
 	// partial means that the document is a patch, of which nothing is required.
 	partial bool
+	// aim is set if a tool knows what the patch is for.
+	aim *guide.Aim
 }
 
 // Complete returns what may be typed at an offset, the best first.
@@ -73,19 +76,63 @@ func Complete(q *query.Ctx, path string, offset int) []Completion {
 	}
 	c := completer{view: registry.View(q, path), chunk: chunk, at: offset - chunk.Start, partial: class.IsPatch()}
 	format := class.Format(q)
-	c.Cursor, ok = syntax.CursorAt(chunk.Source, c.at)
-	if !ok || format == nil && !becomesManifest(c.Value, files.Relative(q, path), content, chunk) {
+	if c.Cursor, ok = syntax.CursorAt(chunk.Source, c.at); !ok {
 		return nil
 	}
 	c.mapper = text.NewMapper(content)
-	c.scopes = scope.Enclosing(scope.All(c.view, format, c.Value), c.Path)
-	if len(c.scopes) == 0 {
+	if class.Role == classify.Patch {
+		c.aim = guide.First(q, guide.Spot{File: path}, guide.Guide.Aim)
+	} else if c.Style == syntax.BlockScalar {
+		if c.aim = guide.First(q, c.spot(path), guide.Guide.Aim); c.aim != nil && !c.enterBlock() {
+			return nil
+		}
+	}
+	switch {
+	case c.aim != nil:
+		c.scopes = c.patchScopes()
+	case format != nil || becomesManifest(c.Value, files.Relative(q, path), content, chunk):
+		c.scopes = scope.Enclosing(scope.All(c.view, format, c.Value), c.Path)
+	}
+	switch {
+	case len(c.scopes) == 0:
+		return nil
+	case c.InKey:
+		return c.exactFirst(c.keys(q, path))
+	}
+	return c.exactFirst(slices.Concat(c.insideString(), c.guided(q, path), c.values()))
+}
+
+func (c *completer) spot(file string) guide.Spot {
+	return guide.Spot{File: file, Value: c.Value, Path: c.Path, Offset: c.Offset}
+}
+
+// guided offers what the tools know for a value: paths, and the names of other things.
+func (c *completer) guided(q *query.Ctx, file string) (completions []Completion) {
+	var offers []schema.Offer
+	switch {
+	case c.Style == syntax.BlockScalar:
+	case c.aim != nil:
+		offers = c.patchOffers()
+	default:
+		offers = slices.Concat(guide.Ask(q, c.spot(file), guide.Guide.Offers)...)
+	}
+	for _, offer := range usable(offers) {
+		completion := c.token(sortOf(offer, CompletesName), offer.Text, offer.Text)
+		completion.Detail = offer.Detail
+		completions = append(completions, completion)
+	}
+	return completions
+}
+
+// guidedItem is [completer.guided] for an item of a list, which looks like a key until it is whole.
+func (c *completer) guidedItem(q *query.Ctx, file string) []Completion {
+	if len(c.Path) == 0 || c.Path.Key() != "" || c.aim != nil {
 		return nil
 	}
-	if c.InKey {
-		return c.exactFirst(c.keys(q))
-	}
-	return c.exactFirst(slices.Concat(c.insideString(), c.values()))
+	mapping := schema.Get[any](c.Value, c.Path...)
+	c.Path.Set(c.Value, c.Text)
+	defer c.Path.Set(c.Value, mapping)
+	return c.guided(q, file)
 }
 
 // exactFirst moves what is typed in full to the front, since some editors take the first item that starts with it.

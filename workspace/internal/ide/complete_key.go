@@ -22,10 +22,15 @@ var identityFields = &schema.Field{
 	},
 }
 
-func (c *completer) keys(q *query.Ctx) []Completion {
+func (c *completer) keys(q *query.Ctx, file string) []Completion {
 	sc, path := c.scope(), c.field()
 	holder := cmp.Or(sc.Fields(), identityFields).At(path)
 	fresh := c.Alone && !c.Colon && !c.Filled
+	if fresh {
+		if items := c.guidedItem(q, file); len(items) > 0 {
+			return items
+		}
+	}
 	switch {
 	case sc.Fields() == nil && len(path) == 0 && fresh && !c.Flow:
 		return slices.Concat(c.skeletons(q), c.properties(holder, true))

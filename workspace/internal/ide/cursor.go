@@ -11,6 +11,7 @@ import (
 	"github.com/crd-ls/crd-ls/workspace/internal/classify"
 	"github.com/crd-ls/crd-ls/workspace/internal/document"
 	"github.com/crd-ls/crd-ls/workspace/internal/files"
+	"github.com/crd-ls/crd-ls/workspace/internal/guide"
 	"github.com/crd-ls/crd-ls/workspace/internal/query"
 	"github.com/crd-ls/crd-ls/workspace/internal/registry"
 	"github.com/crd-ls/crd-ls/workspace/internal/scope"
@@ -41,6 +42,8 @@ func documentsOf(c *query.Ctx, path string, wanted func(text string) bool) (docu
 type cursor struct {
 	typedDocument
 	token syntax.Token
+	// inside is the cursor's offset in the token's decoded text.
+	inside int
 	// scope is the innermost one, and field the token's path in it.
 	scope scope.Scope
 	field schema.Path
@@ -70,9 +73,18 @@ func cursorAt(c *query.Ctx, path string, offset int) (cursor, bool) {
 	cur.scope = scopes[len(scopes)-1]
 	cur.field = cur.token.Path[len(cur.scope.Root):]
 	if !cur.token.IsKey {
-		cur.reference = referenceAt(cur, scopes, cur.DecodedOffset(cur.token.Node, offset))
+		cur.inside = cur.DecodedOffset(cur.token.Node, offset)
+		cur.reference = referenceAt(cur, scopes, cur.inside)
 	}
 	return cur, true
+}
+
+// spot is the cursor for a guide. On a key it has no string.
+func (cur cursor) spot() guide.Spot {
+	if cur.token.IsKey {
+		return guide.Spot{}
+	}
+	return guide.Spot{File: cur.File.Path, Value: cur.Value, Path: cur.token.Path, Offset: cur.inside}
 }
 
 func referenceAt(cur cursor, scopes []scope.Scope, offset int) *schema.Reference {

@@ -9,6 +9,7 @@ import (
 	"github.com/crd-ls/crd-ls/workspace/internal/classify"
 	"github.com/crd-ls/crd-ls/workspace/internal/document"
 	"github.com/crd-ls/crd-ls/workspace/internal/files"
+	"github.com/crd-ls/crd-ls/workspace/internal/guide"
 	"github.com/crd-ls/crd-ls/workspace/internal/query"
 	"github.com/crd-ls/crd-ls/workspace/internal/registry"
 	"github.com/crd-ls/crd-ls/workspace/internal/scope"
@@ -39,7 +40,13 @@ type Fact struct {
 // Hover tells about what is under a cursor.
 func Hover(c *query.Ctx, path string, offset int) (*Doc, text.Range) {
 	cur, ok := cursorAt(c, path, offset)
-	if !ok || cur.reference == nil && cur.token.Style == syntax.BlockScalar {
+	if !ok {
+		return nil, text.Range{}
+	}
+	if note := guide.First(c, cur.spot(), guide.Explainer.Explain); note != nil {
+		return docOfNote(note), cur.Range(cur.Inside(cur.token.Node, note.Within))
+	}
+	if cur.reference == nil && cur.token.Style == syntax.BlockScalar {
 		return nil, text.Range{}
 	}
 	sc, field := cur.subject()
@@ -48,6 +55,18 @@ func Hover(c *query.Ctx, path string, offset int) (*Doc, text.Range) {
 		doc.Required, doc.Description = false, saysRequired.takeOut(doc.Description)
 	}
 	return doc, cur.Range(cur.span())
+}
+
+func docOfNote(note *guide.Note) *Doc {
+	doc := &Doc{Name: note.Name, Type: note.Type}
+	for _, value := range note.Values {
+		fact := Fact{Label: value.Where, Remark: value.Remark}
+		if value.Text != "" {
+			fact.Code = []string{value.Text}
+		}
+		doc.Facts = append(doc.Facts, fact)
+	}
+	return doc
 }
 
 // describe returns nil for a field that the scope does not have.

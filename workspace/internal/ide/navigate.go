@@ -5,6 +5,7 @@ import (
 
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace/internal/document"
+	"github.com/crd-ls/crd-ls/workspace/internal/guide"
 	"github.com/crd-ls/crd-ls/workspace/internal/query"
 	"github.com/crd-ls/crd-ls/workspace/internal/registry"
 )
@@ -15,9 +16,8 @@ func Definition(c *query.Ctx, path string, offset int) (document.Location, bool)
 	if !ok {
 		return document.Location{}, false
 	}
-	if cur.format != nil && cur.format.Link != nil {
-		target := cur.format.Link(c, path, cur.Value, cur.token.Path)
-		return document.Location{Path: target}, target != ""
+	if target := guide.First(c, cur.spot(), guide.Guide.Link); target != nil {
+		return locate(c, *target), true
 	}
 	if r := cur.reference; r != nil && r.Target != nil {
 		place := cur.Find(r.Target)
@@ -35,6 +35,13 @@ func Definition(c *query.Ctx, path string, offset int) (document.Location, bool)
 		return registry.Locate(culprit, culprit.Claims[0].Path), true
 	}
 	return document.Location{}, false
+}
+
+func locate(c *query.Ctx, place document.Place) document.Location {
+	if d, item, ok := document.Open(c, place.File).Find(place.Object); ok && place.Path != nil {
+		return d.Location(d.Find(item.Path.Child(place.Path...)).Name().Span)
+	}
+	return document.Location{Path: place.File}
 }
 
 // References returns the uses of the kind or field under a cursor.

@@ -10,6 +10,7 @@ import (
 	"github.com/crd-ls/crd-ls/workspace/internal/classify"
 	"github.com/crd-ls/crd-ls/workspace/internal/document"
 	"github.com/crd-ls/crd-ls/workspace/internal/files"
+	"github.com/crd-ls/crd-ls/workspace/internal/guide"
 	"github.com/crd-ls/crd-ls/workspace/internal/query"
 	"github.com/crd-ls/crd-ls/workspace/internal/scope"
 	"github.com/crd-ls/crd-ls/workspace/internal/syntax"
@@ -223,5 +224,5 @@ func (r *renamer) checkMentions(d typedDocument, renamed []text.Span, references
 }
 
 func (r *renamer) namesFile(d typedDocument, at schema.Path) bool {
-	return d.format != nil && d.format.Link != nil && d.format.Link(r.c, d.File.Path, d.Value, at) != ""
+	return d.format != nil && guide.First(r.c, guide.Spot{File: d.File.Path, Value: d.Value, Path: at}, guide.Guide.Link) != nil
 }

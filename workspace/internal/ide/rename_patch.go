@@ -12,7 +12,6 @@ import (
 	"github.com/crd-ls/crd-ls/workspace/internal/classify"
 	"github.com/crd-ls/crd-ls/workspace/internal/document"
 	"github.com/crd-ls/crd-ls/workspace/internal/files"
-	"github.com/crd-ls/crd-ls/workspace/internal/given"
 	"github.com/crd-ls/crd-ls/workspace/internal/registry"
 	"github.com/crd-ls/crd-ls/workspace/internal/scope"
 	"github.com/crd-ls/crd-ls/workspace/internal/syntax"
@@ -72,7 +71,7 @@ func (r *renamer) documentsOf(patch classify.AimedPatch) (found []patchDocument)
 		if holder.Anchor != nil {
 			holder = holder.Anchor
 		}
-		f = document.NewFile("", holder.Text, given.Cluster.Get(r.c))
+		f = document.NewFile("", holder.Text, document.DialectOf(r.c))
 	}
 	for d := range f.Documents(hasName) {
 		found = append(found, patchDocument{d, cmp.Or(outer, d), holder})

@@ -9,7 +9,6 @@ import (
 	"github.com/crd-ls/crd-ls/workspace/internal/document"
 	"github.com/crd-ls/crd-ls/workspace/internal/query"
 	"github.com/crd-ls/crd-ls/workspace/internal/render"
-	"github.com/crd-ls/crd-ls/workspace/internal/unknown"
 )
 
 // An Object is one object of an [Index].
@@ -78,7 +77,7 @@ var InFile = query.Define("index.inFile", func(c *query.Ctx, path string) (objec
 	for d := range f.Documents(classify.MayBeManifest) {
 		for _, item := range document.Items(d.Value) {
 			o := objectOf(item.Value, len(objects))
-			if o.Kind != "" && o.Version != "" && !tools.IsToolKind(o.GVK) && !unknown.HidesKind(item.Value) {
+			if o.Kind != "" && o.Version != "" && !tools.IsToolKind(o.GVK) && !document.DialectOf(c).Marks().HideKind(item.Value) {
 				o.Origin, o.Line = document.Place{File: path, Object: document.IdentityOf(item.Value)}, lines.At(d.Start)
 				objects = append(objects, o)
 			}

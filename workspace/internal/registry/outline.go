@@ -19,7 +19,6 @@ import (
 	"github.com/crd-ls/crd-ls/workspace/internal/query"
 	"github.com/crd-ls/crd-ls/workspace/internal/secret"
 	"github.com/crd-ls/crd-ls/workspace/internal/syntax"
-	"github.com/crd-ls/crd-ls/workspace/internal/unknown"
 )
 
 // Filter picks the files that may hold templates.
@@ -67,6 +66,7 @@ type templateOutline struct {
 	Digest [sha256.Size]byte
 	Item   schema.Path
 	Loose  bool
+	Name   string
 }
 
 // outlines gives those of a file's documents that are or may be templates.
@@ -77,7 +77,7 @@ var outlines = query.Define("registry.outlines", func(c *query.Ctx, v version) [
 		return nil
 	}
 	r := newReader(c, v.Path)
-	chunks, kinds := r.open(content).Chunks(), r.cluster.TemplateKinds()
+	chunks, kinds := r.open(content).Chunks(), r.Cluster.TemplateKinds()
 	found := make([]documentOutline, len(chunks))
 	// It goes on when cancelled: every answer needs the registry, and typing must not starve it.
 	parallel.For(context.Background(), len(chunks), func(i int) {
@@ -104,13 +104,13 @@ var openOutlines = query.DefinePart[openDocument, documentOutline]("registry.ope
 
 // A reader finds the templates in one file.
 type reader struct {
-	path               string
-	cluster            *schema.Cluster
-	isLibrary, inChart bool
+	document.Dialect
+	path                          string
+	isLibrary, inChart, inPackage bool
 }
 
 func newReader(c *query.Ctx, path string) reader {
-	return reader{path, given.Cluster.Get(c), files.StandingOf.Get(c, path) == files.Library, classify.InChart(c, path)}
+	return reader{document.DialectOf(c), path, files.StandingOf.Get(c, path) == files.Library, classify.InChart(c, path), classify.InPackage(c, path)}
 }
 
 // open makes the CRDs in a chart readable where only whole lines are templated.
@@ -118,11 +118,11 @@ func (r reader) open(content string) *document.File {
 	if r.inChart {
 		content = classify.WithoutActionLines(content)
 	}
-	return document.NewFile(r.path, content, r.cluster)
+	return document.NewFile(r.path, content, r.Dialect)
 }
 
 func (r reader) outline(c *query.Ctx, source syntax.Source) documentOutline {
-	d := document.Read(source, r.cluster)
+	d := document.Read(source, r.Dialect)
 	if d.Unrendered {
 		return documentOutline{Damaged: true}
 	}
@@ -136,7 +136,7 @@ func (r reader) outline(c *query.Ctx, source syntax.Source) documentOutline {
 	var found documentOutline
 	for _, item := range document.Items(d.Value) {
 		object, loose := r.template(item.Value)
-		system, outline := r.cluster.Outline(object)
+		system, outline := r.Cluster.Outline(object)
 		if len(outline.Claims) == 0 {
 			found.Nameless = found.Nameless || system != nil
 			found.Damaged = found.Damaged || system != nil || item.Value != nil && r.resemblesTemplate(schema.GVKOf(object))
@@ -144,7 +144,7 @@ func (r reader) outline(c *query.Ctx, source syntax.Source) documentOutline {
 		}
 		// As JSON it is a tenth the size, and most templates are never derived.
 		encoded, _ := json.Marshal(object) // it came from JSON
-		t := templateOutline{outline, schema.GVKOf(object).GroupKind(), sha256.Sum256(encoded), item.Path, loose}
+		t := templateOutline{outline, schema.GVKOf(object).GroupKind(), sha256.Sum256(encoded), item.Path, loose, document.IdentityOf(object).Name}
 		found.Templates = append(found.Templates, t)
 		t.share(c, func() (object schema.Object) {
 			_ = kubejson.Unmarshal(encoded, &object) // nil tells the registry of a failure
@@ -160,16 +160,19 @@ func (r reader) template(item any) (object schema.Object, loose bool) {
 	if loose = r.isLibrary && !classify.IsManifest(object); loose {
 		object, _ = catalog.FromJSONSchema(r.path, object)
 	}
+	if r.inPackage {
+		object = classify.AsInstalled(object)
+	}
 	return object, loose
 }
 
 func (r reader) saysTemplateKind(source string) bool {
-	return slices.ContainsFunc(r.cluster.TemplateKinds(), func(kind string) bool { return strings.Contains("\n"+source, "\nkind: "+kind) })
+	return slices.ContainsFunc(r.Cluster.TemplateKinds(), func(kind string) bool { return strings.Contains("\n"+source, "\nkind: "+kind) })
 }
 
 // resemblesTemplate reports whether a kind may be a template's, half-typed.
 func (r reader) resemblesTemplate(gvk schema.GVK) bool {
-	return slices.ContainsFunc(r.cluster.TemplateKinds(), func(kind string) bool { return strings.HasPrefix(kind, gvk.Kind) })
+	return slices.ContainsFunc(r.Cluster.TemplateKinds(), func(kind string) bool { return strings.HasPrefix(kind, gvk.Kind) })
 }
 
 // sharedTemplates gives equal templates one identity, so that they are derived and compiled once.
@@ -177,10 +180,10 @@ var sharedTemplates = query.DefinePart[[sha256.Size]byte, *schema.Template]("reg
 
 func (t templateOutline) share(c *query.Ctx, load func() schema.Object) *schema.Template {
 	return sharedTemplates.Get(c, t.Digest, func(c *query.Ctx) *schema.Template {
-		cluster := given.Cluster.Get(c)
+		cluster, marks := given.Cluster.Get(c), document.DialectOf(c).Marks()
 		return schema.NewTemplate(cluster.Owner(t.Kind), t.Outline, func() schema.Object {
 			object := load()
-			return unknown.Settled(cluster.Own(schema.GVKOf(object)), object)
+			return marks.Settled(cluster.Own(schema.GVKOf(object)), object)
 		})
 	})
 }

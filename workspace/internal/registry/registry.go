@@ -40,10 +40,10 @@ func In(c *query.Ctx, path string) Contents {
 
 var contents = query.Define("registry.contents", func(c *query.Ctx, v version) (found Contents) {
 	f := v.file(c)
-	if f == nil || classify.Of.Get(c, v.Path).Role == classify.Patch { // a stub of a CRD must not stand in for the real one
+	if class := classify.Of.Get(c, v.Path); f == nil || class.Role == classify.Patch || class.Asserted { // a stub of a CRD must not stand in for the real one
 		return found
 	}
-	r := newReader(c, v.Path)
+	r, reach := newReader(c, v.Path), classify.ReachOf(c, v.Path)
 	for _, d := range outlines.Get(c, v) {
 		found.damaged = found.damaged || d.Damaged
 		if d.Nameless {
@@ -55,10 +55,10 @@ var contents = query.Define("registry.contents", func(c *query.Ctx, v version) (
 			found.Faults = append(found.Faults, fault)
 		}
 		for _, t := range d.Templates {
-			source := &Source{File: f, Start: d.Start, Item: t.Item, reader: r}
+			source := &Source{File: f, Start: d.Start, Item: t.Item, Name: t.Name, reader: r}
 			found.Entries = append(found.Entries, &schema.Entry{
 				Template: t.share(c, source.load), Place: filepath.ToSlash(v.Path), Stamp: f.Stamp(),
-				Imported: r.isLibrary || r.inChart, Loose: t.Loose, Handle: source,
+				Imported: r.isLibrary || r.inChart, Loose: t.Loose, Handle: source, Reach: reach,
 			})
 		}
 	}

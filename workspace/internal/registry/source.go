@@ -17,6 +17,8 @@ type Source struct {
 	// Start is the offset of its document, and Item its path there if that is a List.
 	Start int
 	Item  schema.Path
+	// Name is the template's own.
+	Name string
 
 	reader   reader
 	keysOnce sync.Once

@@ -7,7 +7,8 @@
 package render
 
 import (
-	"slices"
+	"cmp"
+	"path/filepath"
 
 	kubejson "k8s.io/apimachinery/pkg/util/json"
 
@@ -28,6 +29,12 @@ type Root struct {
 	File string
 	// Params is for the renderer to decode.
 	Params string
+	// Noun and Name are what messages call it, if not its renderer's noun and the folder of File.
+	Noun, Name string
+	// Unconfined means that builds in this repository may read files outside their own folders.
+	Unconfined bool
+	// Undeployed means that the repository says what is applied, and this is not.
+	Undeployed bool
 }
 
 // A Finder says what is built.
@@ -55,6 +62,10 @@ type Output struct {
 	Built []string
 	// Partial means that some objects are missing, or all.
 	Partial bool
+	// Dropped are the objects of those files that the build left out.
+	Dropped []document.Place
+	// Effective are the entries that had or may have an effect; see [Fault.Idle].
+	Effective []uint64
 }
 
 // An Object came out of a build.
@@ -65,7 +76,20 @@ type Object struct {
 	Refusal *schema.Problem
 	// Origin is what it was made from.
 	Origin document.Place
+	// Problems are what the tool that applies it would say, besides the cluster.
+	Problems []schema.Problem
+	Applied
 	SourceMap
+}
+
+// Applied is what is known of the way in which an object reaches its cluster.
+type Applied struct {
+	// Literal means that nothing fills in placeholders after the build.
+	Literal bool
+	// NeedsNamespace means that no default is given.
+	NeedsNamespace bool
+	// MayBePartial means that it may be merged into an object that exists.
+	MayBePartial bool
 }
 
 // Value decodes the object.
@@ -76,20 +100,32 @@ func (o *Object) Value() (value any) {
 
 // A SourceMap leads back from one built object. It does its work only when there is a finding.
 type SourceMap interface {
-	// Locate returns the place that wrote a path of the object, and the place of that path in the object's origin.
-	Locate(object any, at schema.Path) (cause, base document.Place)
+	// Locate returns the place that caused a problem of the object, and the place of its path in the object's origin.
+	Locate(c *query.Ctx, object any, p schema.Problem) (cause, base document.Place)
 	// Secrets returns what a message about the object must not show, besides the values of a Secret itself.
 	Secrets() *secret.Texts
 }
 
-// A Fault is a problem at a path in a build file. Its message holds no secret.
+// A Fault is a problem of the build itself. Its message holds no secret.
 type Fault struct {
+	// Problem has no path.
 	schema.Problem
-	File string
+	At document.Place
+	// Entry is where the build file lists what the fault is in, if that is elsewhere.
+	Entry document.Place
+	// Idle, if not 0, stands for an entry that had no effect. That is no fault if it has one in another root.
+	Idle uint64
 	// Unreadable is the file that could not be read, if that is the fault.
 	Unreadable string
 	// InRoot means that it shows only when this root is built.
 	InRoot bool
+}
+
+// FaultIn returns a problem at its path in a file as a fault.
+func FaultIn(file string, p schema.Problem) Fault {
+	at := document.Place{File: file, Path: p.Path}
+	p.Path = nil
+	return Fault{Problem: p, At: at}
 }
 
 // Finders gives the finders of a workspace. Its renderers are among its [classify.Installed] tools.
@@ -101,12 +137,9 @@ func Named(c *query.Ctx, name string) Renderer {
 	return renderer
 }
 
-// Roots is [Finder.Roots] for all finders, without the builds that are not this workspace's to check.
-func Roots(c *query.Ctx, using []string) (roots []Root) {
-	for _, finder := range Finders.Get(c) {
-		roots = append(roots, finder.Roots(c, using)...)
-	}
-	return slices.DeleteFunc(roots, func(root Root) bool { return files.StandingOf.Get(c, root.File) != files.Member })
+// Describe returns what messages call a root: "overlay" and "prod".
+func Describe(c *query.Ctx, root Root) (noun, name string) {
+	return cmp.Or(root.Noun, Named(c, root.Renderer).Noun()), cmp.Or(root.Name, files.Relative(c, filepath.Dir(root.File)))
 }
 
 // Build gives the output of a root.
@@ -114,7 +147,7 @@ var Build = query.Define("render.build", func(c *query.Ctx, root Root) (output *
 	if err := bug.Catch(func() { output = Named(c, root.Renderer).Render(c, root) }); err != nil {
 		c.Volatile() // it may not have got to all that it depends on
 		problem := schema.Warningf(schema.CodeInternalError, nil, "not built: crd-ls failed on this %s; its log has the details", Named(c, root.Renderer).Noun())
-		return &Output{Faults: []Fault{{Problem: problem, File: root.File}}, Partial: true}
+		return &Output{Faults: []Fault{FaultIn(root.File, problem)}, Partial: true}
 	}
 	return output
 })

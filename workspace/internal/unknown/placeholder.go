@@ -18,23 +18,40 @@ const (
 	variable         = `[A-Za-z_][A-Za-z0-9_]*`
 	maskedMark       = `\$<[\w~]+>`
 	kapitanReference = `\?\{[a-z0-9]+:[^{}\s]+\}`
+	bareVariable     = `\$[A-Z][A-Z0-9_]*\b`
+	// These are the Argo CD vault plugin's. A key counts only under vaultAnnotation.
+	vaultPath       = `<path:[^<>\n]+>`
+	vaultKey        = `<[^<>\s][^<>\n]*>`
+	vaultAnnotation = "avp.kubernetes.io/path"
 )
 
 var (
 	// shellVariable is ${NAME}, with or without an operator, whose operand may hold variables too.
-	shellVariable = `\$\{` + variable + `(?:(?::|[-=?+#%/^,])(?:[^{}]|\{[^{}]*\})*)?\}`
-	// substituted adds kapitan's reference, and what [Mask] leaves of any placeholder.
-	substituted = shellVariable + `|` + kapitanReference + `|` + maskedMark
+	shellVariable = `\$\{#?` + variable + `(?:(?::|[-=?+#%/^,])(?:[^{}]|\{[^{}]*\})*)?\}`
+	// substituted adds those of other tools, and what [Marks.Mask] leaves of any placeholder.
+	substituted = strings.Join([]string{shellVariable, bareVariable, kapitanReference, vaultPath, maskedMark}, "|")
 
 	substitutions = regexp.MustCompile(substituted)
 	placeholders  = regexp.MustCompile(action + `|` + substituted)
 	// parenVariable is $(NAME), which has a meaning of its own in a container's command and environment.
 	parenVariable = regexp.MustCompile(`\$\([A-Za-z_][\w.-]*\)`)
 	masked        = regexp.MustCompile(maskedMark)
+	vaultKeys     = regexp.MustCompile(vaultKey)
 )
 
-// A dialect says which marks in a string stand for text that is filled in later.
+// Marks says which placeholders a workspace or a build has. The zero value has the usual ones.
+type Marks struct {
+	// Own matches a team's own placeholders too, unless it is nil.
+	Own *regexp.Regexp
+	// None means that all text is literal. Encrypted values are still unknown.
+	None bool
+}
+
+// A dialect says which marks in the strings of one object stand for text that is filled in later.
 type dialect struct {
+	Marks
+	// vault means that <key> is one.
+	vault bool
 	// ownExpressions means that ${...} and braces are the kind's own language.
 	ownExpressions bool
 	// literalActions means that {{...}} in a string is data.
@@ -43,8 +60,33 @@ type dialect struct {
 
 // marks returns the ranges of the placeholders in the string at a path.
 func (d dialect) marks(s string, at schema.Path) [][]int {
+	if d.None {
+		return nil
+	}
+	found := d.usualMarks(s, at)
+	add := func(pattern *regexp.Regexp) {
+		for _, mark := range pattern.FindAllStringIndex(s, -1) {
+			if !slices.ContainsFunc(found, func(other []int) bool { return other[0] < mark[1] && mark[0] < other[1] }) {
+				found = append(found, mark)
+			}
+		}
+		slices.SortFunc(found, func(a, b []int) int { return a[0] - b[0] })
+	}
+	if d.Own != nil {
+		add(d.Own)
+	}
+	if d.vault {
+		add(vaultKeys)
+	}
+	return found
+}
+
+// startsOfMarks has a character of each usual placeholder.
+const startsOfMarks = "${<"
+
+func (d dialect) usualMarks(s string, at schema.Path) [][]int {
 	switch {
-	case !strings.ContainsAny(s, "${"):
+	case !strings.ContainsAny(s, startsOfMarks):
 		return nil
 	case d.ownExpressions:
 		return masked.FindAllStringIndex(s, -1)
@@ -77,11 +119,11 @@ func Interpolates(kind *schema.Kind) bool {
 	return kind != nil && kind.Parts != nil && kind.Parts.Interpolates
 }
 
-// HidesKind reports whether an object's apiVersion or kind is filled in or decrypted later.
-func HidesKind(value any) bool {
+// HideKind reports whether an object's apiVersion or kind is filled in or decrypted later.
+func (m Marks) HideKind(value any) bool {
 	object, _ := value.(schema.Object)
 	for _, key := range []string{"apiVersion", "kind"} {
-		if name, _ := object[key].(string); HasPlaceholder(name) || isEncrypted(name) {
+		if name, _ := object[key].(string); (dialect{Marks: m}).marks(name, nil) != nil || IsEncrypted(name) {
 			return true
 		}
 	}
@@ -100,9 +142,10 @@ type unknown struct {
 
 // unknownsOf finds an object's unknowns, in the order of [schema.Walk].
 func unknownsOf(object schema.Object, d dialect) []unknown {
-	if !mayHoldUnknown(object) {
+	if d.Own == nil && !mayHoldUnknown(object) {
 		return nil
 	}
+	d.vault = schema.Get[any](object, "metadata", "annotations", vaultAnnotation) != nil
 	var found []unknown
 	schema.Walk(object, func(at schema.Path, value any) {
 		if marks := d.marks(at.Key(), nil); marks != nil {
@@ -110,7 +153,7 @@ func unknownsOf(object schema.Object, d dialect) []unknown {
 		}
 		text, _ := value.(string)
 		marks := d.marks(text, at)
-		if isEncrypted(text) {
+		if IsEncrypted(text) {
 			marks = [][]int{{0, len(text)}}
 		}
 		if marks != nil {
@@ -124,12 +167,12 @@ func unknownsOf(object schema.Object, d dialect) []unknown {
 func mayHoldUnknown(value any) bool {
 	switch value := value.(type) {
 	case string:
-		return strings.ContainsAny(value, "${") || isEncrypted(value)
+		return strings.ContainsAny(value, startsOfMarks) || IsEncrypted(value)
 	case []any:
 		return slices.ContainsFunc(value, mayHoldUnknown)
 	case schema.Object:
 		for key, member := range value {
-			if strings.ContainsAny(key, "${") || mayHoldUnknown(member) {
+			if strings.ContainsAny(key, startsOfMarks) || mayHoldUnknown(member) {
 				return true
 			}
 		}

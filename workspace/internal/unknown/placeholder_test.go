@@ -8,7 +8,7 @@ import (
 
 func TestMaskMovesNothing(t *testing.T) {
 	for _, text := range []string{"${A:=é}", "{{ \"ü\" }}", "${{ a }}", "?{plain:a/b}", "{{}}"} {
-		if got := Mask(text); len(got) != len(text) || masked.FindString(got) != got {
+		if got := (Marks{}).Mask(text); len(got) != len(text) || masked.FindString(got) != got {
 			t.Errorf("Mask(%q) = %q", text, got)
 		}
 	}
@@ -17,7 +17,7 @@ func TestMaskMovesNothing(t *testing.T) {
 func TestHasPlaceholder(t *testing.T) {
 	for text, want := range map[string]bool{
 		"${A}": true, "x-${a_1:=b}": true, "${A:-${B}}": true, "${A/./-}": true, "?{vault:a/b}": true, "{{ a }}": true,
-		"${a.b}": false, "${1}": false, "${}": false, "$A": false, "{a}": false, "$(A)": false, "{{ a }}\nb": false,
+		"${a.b}": false, "${1}": false, "${}": false, "$a": false, "$NAME": true, "${#A}": true, "<path:a/b#c>": true, "{a}": false, "$(A)": false, "{{ a }}\nb": false,
 	} {
 		if got := HasPlaceholder(text); got != want {
 			t.Errorf("HasPlaceholder(%q) = %v", text, got)

@@ -14,14 +14,14 @@ var limits = []string{
 
 // Settled returns a template from which kinds can be derived whatever its
 // placeholders turn out to be. A limit that is not known yet refuses nothing.
-func Settled(kind *schema.Kind, template schema.Object) schema.Object {
+func (m Marks) Settled(kind *schema.Kind, template schema.Object) schema.Object {
 	if kind == nil {
 		return template
 	}
 	template = WithoutSOPS(template)
 	var rest []unknown
 	settled := template
-	for _, u := range unknownsOf(template, dialect{ownExpressions: Interpolates(kind), literalActions: true}) {
+	for _, u := range unknownsOf(template, dialect{Marks: m, ownExpressions: Interpolates(kind), literalActions: true}) {
 		keyword := u.at
 		if keyword.Parent().Key() == "enum" && keyword.Key() == "" {
 			keyword = keyword.Parent()

@@ -7,7 +7,8 @@ import (
 	"github.com/crd-ls/crd-ls/schema"
 )
 
-func isEncrypted(value string) bool {
+// IsEncrypted reports whether SOPS has encrypted a value.
+func IsEncrypted(value string) bool {
 	return strings.HasPrefix(value, "ENC[") && strings.HasSuffix(value, "]")
 }
 

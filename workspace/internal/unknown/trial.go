@@ -11,11 +11,11 @@ type Check func(schema.Object) []schema.Problem
 
 // Certain returns those of an object's problems that it has whatever its placeholders
 // and encrypted values turn out to be. An object without problems costs nothing.
-func Certain(kind *schema.Kind, object schema.Object, problems []schema.Problem, check Check) []schema.Problem {
+func (m Marks) Certain(kind *schema.Kind, object schema.Object, problems []schema.Problem, check Check) []schema.Problem {
 	if len(problems) == 0 {
 		return nil
 	}
-	unknowns := unknownsOf(object, dialect{ownExpressions: Interpolates(kind)})
+	unknowns := unknownsOf(object, dialect{Marks: m, ownExpressions: Interpolates(kind)})
 	if len(unknowns) == 0 {
 		return problems
 	}

@@ -37,6 +37,15 @@ type Skip struct {
 	Kinds     []string            `json:"kinds"`
 }
 
+// noGroup is the group of the documents whose kind is not known.
+const noGroup = "(no group)"
+
+// kindless says what such documents are.
+var kindless = map[analysis.SkipReason]string{
+	analysis.SkippedUnrendered: "in templates, such as those of a Helm chart; to check them, pipe what they render into `crd-ls check -`",
+	analysis.SkippedUnreadable: "with a syntax error or past a limit; each has a finding",
+}
+
 // Summary adds up the result.
 func (r *Result) Summary() Summary {
 	s := Summary{Files: len(r.Files), Baselined: r.Baselined, CheckedByGroup: map[string]int{}, SkippedByGroup: []Skip{}, infosByCode: map[string]int{}}
@@ -58,7 +67,7 @@ func (s *Summary) addObject(object analysis.Object) {
 	s.Documents++
 	group := cmp.Or(object.Group, "core")
 	if object.Kind == "" {
-		group = "(no group)"
+		group = noGroup
 	}
 	if object.Skipped == "" {
 		s.Checked++
@@ -84,14 +93,16 @@ func (s *Summary) addObject(object analysis.Object) {
 func (s Summary) text(style Style) string {
 	var b strings.Builder
 	if s.Checked > 0 {
-		fmt.Fprintf(&b, "Checked: %s\n", tally(s.CheckedByGroup, style))
+		fmt.Fprintf(&b, "Checked: %s\n", strings.Replace(tally(s.CheckedByGroup, style), noGroup, "without a kind", 1))
 	}
 	for i, skip := range s.SkippedByGroup {
 		if i == 0 || skip.Reason != s.SkippedByGroup[i-1].Reason {
 			fmt.Fprintf(&b, "Skipped (%s):\n", skip.Reason)
 		}
 		line := fmt.Sprintf("%5d in %s", skip.Documents, skip.Group)
-		if len(skip.Kinds) > 0 {
+		if skip.Group == noGroup {
+			line = fmt.Sprintf("%5d %s", skip.Documents, cmp.Or(kindless[skip.Reason], "without a kind"))
+		} else if len(skip.Kinds) > 0 {
 			line += ": " + enumerate(skip.Kinds, style)
 		}
 		fmt.Fprintln(&b, OneLine(line))

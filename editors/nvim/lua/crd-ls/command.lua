@@ -6,7 +6,7 @@ local M = {}
 ---@type table<string, fun(client: vim.lsp.Client, argument: string?)>
 local subcommands = {
   crd = function(client, kind)
-    require('crd-ls.derived').show(client, { uri = vim.uri_from_bufnr(0), kind = kind })
+    require('crd-ls.views').show_crds(client, { uri = vim.uri_from_bufnr(0), kind = kind })
   end,
   import = function(client)
     local workspace = client.attached_buffers[vim.api.nvim_get_current_buf()] and { uri = vim.uri_from_bufnr(0) }
@@ -15,6 +15,9 @@ local subcommands = {
   end,
   kinds = function(client)
     require('crd-ls.kinds').list_kinds(client)
+  end,
+  render = function(client)
+    require('crd-ls.views').show_rendered(client, vim.uri_from_bufnr(0))
   end,
   restart = server.restart,
 }

@@ -3,6 +3,7 @@ package conflict
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace/internal/check"
@@ -11,6 +12,7 @@ import (
 	"github.com/crd-ls/crd-ls/workspace/internal/given"
 	"github.com/crd-ls/crd-ls/workspace/internal/query"
 	"github.com/crd-ls/crd-ls/workspace/internal/registry"
+	"github.com/crd-ls/crd-ls/workspace/internal/render"
 )
 
 // Check implements [check.Check].
@@ -21,22 +23,38 @@ func (Check) Applies(c *query.Ctx, gvk schema.GVK) bool {
 	return given.Cluster.Get(c).Owner(gvk.GroupKind()) != nil
 }
 
-// Run implements [check.Check].
+// Run implements [check.Check]. Releases of one template are no rivals until they are applied together.
 func (Check) Run(pass *check.Pass) (problems []check.Problem) {
-	if pass.Written == nil { // the registry has only what is written
-		return nil
-	}
 	for _, e := range registry.In(pass.Ctx, pass.File).Entries {
-		if source := registry.SourceOf(e); source.Start != pass.Written.Start || !source.Item.Equal(pass.Written.Item) {
+		source := registry.SourceOf(e)
+		if pass.Written != nil && (source.Start != pass.Written.Start || !source.Item.Equal(pass.Written.Item)) {
 			continue
 		}
 		for _, claim := range e.Claims {
-			if others := registry.Whole(pass.Ctx).Rivals(e, claim); len(others) > 0 {
+			others := slices.DeleteFunc(registry.Whole(pass.Ctx).Rivals(e, claim), func(other schema.Rival) bool {
+				theirs := registry.SourceOf(other.Entry)
+				isRelease := other.Entry.System == e.System && theirs.Name == source.Name && theirs.File.Path != pass.File
+				if pass.Written != nil {
+					return isRelease
+				}
+				return !isRelease || document.IdentityOf(pass.Value()).Name != source.Name || !goesWith(pass, theirs.File.Path)
+			})
+			if len(others) > 0 {
 				problems = append(problems, describe(pass.Ctx, claim, others))
 			}
 		}
 	}
 	return problems
+}
+
+// goesWith reports whether another build applies a file to the cluster of a built object.
+func goesWith(pass *check.Pass, file string) bool {
+	deployed := render.Current(pass.Ctx)
+	return slices.ContainsFunc(deployed.Of(pass.File), func(ours render.Deployment) bool {
+		return ours.Root == pass.Index.Root && ours.Cluster != "" && slices.ContainsFunc(deployed.Of(file), func(theirs render.Deployment) bool {
+			return theirs.Cluster == ours.Cluster && theirs.Root != ours.Root
+		})
+	})
 }
 
 func describe(c *query.Ctx, claim schema.Claim, others []schema.Rival) check.Problem {

@@ -180,20 +180,21 @@ func TestFaults(t *testing.T) {
 			tree{app: "resources: [../base]", "base/kustomization.yaml": "resources: [../app]"},
 			`base/kustomization.yaml resources[0] build-failed "../app" leads back`,
 		},
+		"empty": {tree{app: "kind: Kustomization"}, "app/kustomization.yaml  missing-field"},
 		"twice": {
 			tree{app: "resources: [a.yaml, b.yaml, c.yaml]", "app/a.yaml": configMap, "app/b.yaml": configMap, "app/c.yaml": deployment},
-			"app/kustomization.yaml resources[1] build-failed kustomize build fails: may not add resource with an already registered id: ConfigMap.v1.[noGrp]/settings.[noNs]",
+			`app/b.yaml metadata.name build-failed the build already has the ConfigMap "settings", from a.yaml`,
 		},
 		"patch of nothing in a component": {
 			tree{
 				app: "{resources: [a.yaml], components: [../c], images: [{name: a}]}", "app/a.yaml": configMap, "c/p.yaml": deployment, "c/q.yaml": configMap,
 				"c/kustomization.yaml": "{kind: Component, patches: [{path: q.yaml}, {path: p.yaml}]}",
 			},
-			"c/kustomization.yaml patches[1].path build-failed kustomize build fails: no resource matches strategic merge patch",
+			"c/p.yaml kind build-failed the build has no Deployment to patch",
 		},
 		"patch that is none": {
 			tree{app: "{resources: [a.yaml], patches: [{patch: 'a: b'}]}", "app/a.yaml": configMap},
-			"app/kustomization.yaml patches[0] build-failed kustomize build fails: unable to parse SM or JSON patch",
+			"app/kustomization.yaml patches[0].patch build-failed a patch that is no list of operations needs a kind",
 		},
 		"alias bomb":         {tree{app: "resources: [a.yaml]", "app/a.yaml": deployment + laughs}, "app/kustomization.yaml resources[0] not-built"},
 		"alias to itself":    {tree{app: "patches: [{path: a.yaml}]", "app/a.yaml": deployment + "a: &a [*a]"}, "app/kustomization.yaml patches[0] not-built"},
@@ -204,7 +205,7 @@ func TestFaults(t *testing.T) {
 		},
 		"copies that explode": {
 			tree{app: "{resources: [a.yaml], patches: [{path: p.yaml, target: {name: web}}]}", "app/a.yaml": deployment, "app/p.yaml": copies},
-			"app/kustomization.yaml patches[0].path build-failed",
+			"app/p.yaml  build-failed",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -213,7 +214,7 @@ func TestFaults(t *testing.T) {
 				t.Fatalf("got %v, want one fault", result.Faults)
 			}
 			f := result.Faults[0]
-			if got := fmt.Sprintf("%s %s %s %s", relative(root, f.File), f.Path, f.Code, f.Message); !strings.HasPrefix(got, test.want) {
+			if got := fmt.Sprintf("%s %s %s %s", relative(root, f.At.File), f.At.Path, f.Code, f.Message); !strings.HasPrefix(got, test.want) {
 				t.Errorf("got  %s\nwant %s", got, test.want)
 			}
 		})
@@ -279,7 +280,7 @@ func TestBlame(t *testing.T) {
 			if len(result.Objects) != 1 {
 				t.Fatal(result.Faults)
 			}
-			cause, _ := result.Objects[0].Locate(result.Objects[0].Value(), test.at)
+			cause, _ := result.Objects[0].Locate(nil, result.Objects[0].Value(), schema.Problem{Path: test.at})
 			if got := relative(root, cause.File) + " " + slices.Concat(cause.Path, cause.Inner).String(); got != test.want {
 				t.Errorf("got %s, want %s", got, test.want)
 			}
@@ -348,7 +349,7 @@ func TestEndlessReplacement(t *testing.T) {
 		} {
 			content["app/a.yaml"] = deployment
 			switch result, _ := build(t, content); {
-			case endless && (len(result.Faults) != 1 || result.Faults[0].Path.String() != place || !strings.Contains(result.Faults[0].Message, "never ends")):
+			case endless && (len(result.Faults) != 1 || result.Faults[0].At.Path.String() != place || !strings.Contains(result.Faults[0].Message, "never ends")):
 				t.Errorf("%s in %s gave %v", pattern, place, result.Faults)
 			case !endless && (len(result.Objects) != 1 || bytes.Count(result.Objects[0].JSON, []byte(`"image":"web"`)) != 2):
 				t.Errorf("%s in %s did not set the image: %v", pattern, place, result.Faults)

@@ -37,14 +37,16 @@ func checkKustomization(value schema.Object) []schema.Problem {
 	if len(problems) == 0 {
 		return []schema.Problem{schema.Errorf(schema.CodeBuildFailed, nil, "%v", err)}
 	}
+	for i, p := range problems {
+		if name := schema.Get[string](value, p.Path...); len(p.Path) == 2 && p.Path.HasPrefix("patches") && name != "" && !strings.Contains(name, "\n") {
+			problems[i].Message, problems[i].Suggestion = "an entry of patches is a mapping; write `path: "+schema.Shorten(name, 80)+"`", ""
+		}
+	}
 	return problems
 }
 
 func checkDecoded(k *types.Kustomization) []schema.Problem {
 	k.FixKustomization()
-	if k.CheckEmpty() != nil {
-		return []schema.Problem{schema.Errorf(schema.CodeMissingField, nil, "kustomize refuses an empty kustomization; write at least `resources: []`")}
-	}
 	objections := k.EnforceFields()
 	if len(objections) == 0 {
 		return nil

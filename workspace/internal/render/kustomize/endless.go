@@ -63,7 +63,7 @@ func (st *step) markEndlessIn(text []byte) []byte {
 }
 
 // findEndless returns the fault of a step that would never end, given what was built with the marks.
-func (p *plan) findEndless(c *query.Ctx, objects []builtObject) (fault render.Fault, found bool) {
+func (p *Plan) findEndless(c *query.Ctx, objects []builtObject) (fault render.Fault, found bool) {
 	marked := slices.DeleteFunc(slices.Clone(p.steps), func(st *step) bool { return st.endless == "" })
 	if len(marked) == 0 {
 		return fault, false
@@ -76,7 +76,7 @@ func (p *plan) findEndless(c *query.Ctx, objects []builtObject) (fault render.Fa
 		case cameOut:
 			problem := schema.Errorf(schema.CodeBuildFailed, st.place(), "kustomize build never ends: a selector in fieldPaths matches no item, "+
 				"nor the one that create: true adds for it; select by a plain name, or leave out create")
-			return render.Fault{Problem: problem, File: st.folder.file, InRoot: true}, true
+			return inRoot(render.FaultIn(st.folder.file, problem)), true
 		}
 		for path, text := range unmarked.Texts {
 			unmarked.Texts[path] = bytes.ReplaceAll(text, []byte("|"+st.endless), nil)

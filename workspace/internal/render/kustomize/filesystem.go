@@ -14,6 +14,8 @@ import (
 type vettedFiles struct {
 	Links map[string]files.Info
 	Texts map[string][]byte
+	// top is the folder to build.
+	top string
 }
 
 // A fileSystem serves them. A build only resolves and reads; any other call

@@ -22,7 +22,8 @@ import (
 // A folder is one vetted kustomization. It does not lead to other folders but by name, so cycles are harmless here.
 type folder struct {
 	dir, file string
-	component bool
+	// empty means that it says nothing, which kustomize refuses.
+	component, restricted, empty bool
 	// spec is the kustomization as kustomize decodes it, without the lists that became steps.
 	spec  schema.Object
 	steps []*step
@@ -41,6 +42,8 @@ type step struct {
 	item any
 	// child is the folder, or resources the file, that the step brings in.
 	child, resources string
+	// named are the local paths that it leads to.
+	named []namedPath
 	// source is the file of resources without the schemas of its CRDs.
 	source  *source
 	origins map[string]*origin
@@ -52,6 +55,13 @@ type step struct {
 	endless string
 	// namesSchemas means that a file of the step may reach into the schema of a CRD.
 	namesSchemas bool
+}
+
+// A namedPath is a reference that leads somewhere.
+type namedPath struct {
+	reference
+	path  string
+	isDir bool
 }
 
 // A gap is something that cannot be done offline.
@@ -74,17 +84,38 @@ var isRestricted = query.DefineProbe("kustomize.isRestricted", func(c *query.Ctx
 	return given.Settings.Get(c).LoadRestrictor != "none"
 }, query.BoolStamp)
 
-// folders gives the kustomization in a folder, whose path has no links.
-var folders = query.Define("kustomize.folders", func(c *query.Ctx, dir string) *folder {
-	f := &folder{dir: dir, links: map[string]files.Info{dir: {Resolved: dir, IsDir: true}}, texts: map[string][]byte{}}
-	found := kustomizationsIn(c, dir)
+type folderKey struct {
+	// Dir has no links.
+	Dir        string
+	Restricted bool
+}
+
+// folders gives the kustomization in a folder.
+var folders = query.Define("kustomize.folders", func(c *query.Ctx, key folderKey) *folder {
+	f := newFolder(key)
+	if f.read(c) {
+		vet(c, f)
+	}
+	return f
+})
+
+func newFolder(key folderKey) *folder {
+	return &folder{
+		dir: key.Dir, restricted: key.Restricted,
+		links: map[string]files.Info{key.Dir: {Resolved: key.Dir, IsDir: true}}, texts: map[string][]byte{},
+	}
+}
+
+// read decodes the folder's kustomization, and reports whether it could.
+func (f *folder) read(c *query.Ctx) bool {
+	found := kustomizationsIn(c, f.dir)
 	if len(found) == 0 {
-		return f // whoever names the folder says so
+		return false // whoever names the folder says so
 	}
 	f.file = found[0]
 	if len(found) > 1 {
 		f.fail(schema.CodeBuildFailed, nil, "kustomize refuses a folder with both %s and %s", filepath.Base(found[0]), filepath.Base(found[1]))
-		return f
+		return false
 	}
 	text, err := readYAML(c, f.file)
 	if err == nil {
@@ -92,11 +123,9 @@ var folders = query.Define("kustomize.folders", func(c *query.Ctx, dir string) *
 	}
 	if err != nil {
 		f.failToRead(nil, f.file, text, err)
-	} else {
-		vet(c, f)
 	}
-	return f
-})
+	return err == nil
+}
 
 // readYAML returns a file as kubectl decodes it, so that a build sees the documents that findings are placed in.
 func readYAML(c *query.Ctx, path string) ([]byte, error) {
@@ -116,7 +145,7 @@ func (f *folder) decode(text []byte) (err error) {
 	if problems := checkDecoded(&k); len(problems) > 0 {
 		return errors.New(problems[0].Message)
 	}
-	f.component = k.Kind == types.ComponentKind
+	f.component, f.empty = k.Kind == types.ComponentKind, k.CheckEmpty() != nil
 	return json.Unmarshal(text, &f.spec)
 }
 
@@ -177,7 +206,7 @@ func (st *step) noteSchemas(text []byte) {
 }
 
 func (f *folder) fail(code schema.Code, at schema.Path, format string, args ...any) {
-	f.faults = append(f.faults, render.Fault{File: f.file, Problem: schema.Errorf(code, at, format, args...)})
+	f.faults = append(f.faults, render.FaultIn(f.file, schema.Errorf(code, at, format, args...)))
 }
 
 func (f *folder) failToRead(at schema.Path, file string, text []byte, err error) {

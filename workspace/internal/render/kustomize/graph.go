@@ -46,6 +46,11 @@ var graph = query.Define("kustomize.graph", func(c *query.Ctx, _ query.All) *Gra
 		below[file] = g.link(file, kustomizations[file])
 	}
 	g.findOverlays(kustomizations, below)
+	for _, k := range kustomizations {
+		for _, path := range k.parked {
+			g.roles[path] = max(g.roles[path], classify.UnusedPatch)
+		}
+	}
 	return g
 })
 

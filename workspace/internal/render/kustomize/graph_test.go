@@ -94,7 +94,6 @@ func TestCheck(t *testing.T) {
 		"{resource: [], NameSuffix: a}":                                                 "resource unknown-field;",
 		"images: [{name: a, newTag: 1.2}]":                                              "images[0].newTag wrong-type;",
 		"{kind: Component, apiVersion: kustomize.config.k8s.io/v1beta1, resources: []}": "apiVersion invalid-value;",
-		"kind: Kustomization":                                                           " missing-field;",
 	} {
 		got := ""
 		for _, p := range checkKustomization(parse(t, text)) {

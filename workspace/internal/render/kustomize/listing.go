@@ -3,7 +3,9 @@ package kustomize
 import (
 	"cmp"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace/internal/classify"
@@ -16,6 +18,8 @@ import (
 type listing struct {
 	value   any
 	targets []target
+	// parked are the patches that its comments name.
+	parked []string
 }
 
 // A target is a reference, and where it leads.
@@ -77,8 +81,30 @@ var listings = query.Define("kustomize.listings", func(c *query.Ctx, path string
 		info := files.Stat.Get(c, named)
 		k.targets = append(k.targets, target{r, named, cmp.Or(info.Resolved, named), info.Exists() && !info.IsDir, info.IsDir})
 	}
+	k.parked = parkedPatches(c, path)
 	return k
 })
+
+var (
+	// topKey and namedInComment match lines of a kustomization, which may be commented out.
+	topKey         = regexp.MustCompile(`^(?:# ?)?([a-z]\w+):`)
+	namedInComment = regexp.MustCompile(`^\s*#[\s#-]*(?:path: *)?([\w./-]+\.ya?ml)\s*$`)
+)
+
+// parkedPatches returns the files that entries of patches would name, were they not commented out.
+func parkedPatches(c *query.Ctx, path string) (parked []string) {
+	content, _ := files.Text(c, path) // it has just been read
+	key := ""
+	for line := range strings.Lines(content) {
+		if match := topKey.FindStringSubmatch(line); match != nil && match[1] != "path" && match[1] != "target" {
+			key = match[1]
+		}
+		if match := namedInComment.FindStringSubmatch(line); match != nil && (strings.HasPrefix(key, "patches") || strings.Contains(line, "path:")) {
+			parked = append(parked, filepath.Join(filepath.Dir(path), match[1]))
+		}
+	}
+	return parked
+}
 
 // valuesIn returns the documents of a file. A line that is being typed is left
 // out, so that the files which the others name keep their roles.

@@ -59,7 +59,16 @@ type site struct {
 	use   use
 }
 
-// kustomizationSites are in the order in which kustomize gets to them.
+func (s site) path() (path schema.Path) {
+	for step := range strings.SplitSeq(s.steps, ".") {
+		if path = append(path, step); step == "*" {
+			path[len(path)-1] = schema.Any
+		}
+	}
+	return path
+}
+
+// kustomizationSites are in the order in which kustomize gets to them. It refuses a bare name under patches, but that is still a patch.
 var kustomizationSites = []site{
 	{"resources.*", asResource}, {"bases.*", asResource},
 	{"openapi.path", asData}, {"configurations.*", asData}, {"crds.*", asData},
@@ -68,7 +77,7 @@ var kustomizationSites = []site{
 	{"generators.*", asPlugin},
 	{"components.*", asComponent},
 	{"patchesStrategicMerge.*", asPatch},
-	{"patches.*.path", asPatch}, {"patches.*.patch", asInlinePatch},
+	{"patches.*", asPatch}, {"patches.*.path", asPatch}, {"patches.*.patch", asInlinePatch},
 	{"patchesJson6902.*.path", asPatch}, {"patchesJson6902.*.patch", asInlinePatch},
 	{"replacements.*.path", asData},
 	{"transformers.*", asPlugin}, {"validators.*", asPlugin},
@@ -152,4 +161,10 @@ func (r reference) in(dir string) string {
 		return filepath.Clean(r.Target)
 	}
 	return filepath.Join(dir, r.Target)
+}
+
+// relativeTo returns a path as it is written in a file.
+func relativeTo(file, path string) string {
+	relative, _ := filepath.Rel(filepath.Dir(file), path) // both are absolute
+	return filepath.ToSlash(relative)
 }

@@ -1,11 +1,14 @@
 package kustomize
 
 import (
+	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/crd-ls/crd-ls/schema"
@@ -21,12 +24,16 @@ const (
 	maxObjects      = 10_000
 )
 
-// A plan is the tree of kustomizations below one overlay.
-type plan struct {
+// A Plan is the tree of kustomizations below one overlay.
+type Plan struct {
+	options    Options
+	edits      []edit
 	restricted bool
 	// folders has each folder once, the overlay first; steps has their steps in the order in which they are first taken.
 	folders []*folder
 	steps   []*step
+	// above has the folders through which each is first reached, itself last.
+	above map[*folder][]*folder
 	// sources are by path.
 	sources map[string]*source
 	faults  []render.Fault
@@ -41,10 +48,15 @@ type plan struct {
 	visits, objects int
 }
 
-func newPlan(c *query.Ctx, dir string) *plan {
-	p := &plan{restricted: isRestricted.Get(c, query.Whole), sources: map[string]*source{}}
+// NewPlan reads and vets all that a build needs, and builds nothing yet.
+func NewPlan(c *query.Ctx, options Options) *Plan {
+	p := &Plan{
+		options: options, restricted: !options.Unrestricted && isRestricted.Get(c, query.Whole),
+		sources: map[string]*source{}, above: map[*folder][]*folder{},
+	}
+	dir := cmp.Or(files.Stat.Get(c, options.Dir).Resolved, options.Dir)
 	p.secrets = sync.OnceValue(p.findSecrets)
-	p.visit(c, folders.Get(c, dir), nil, nil)
+	p.visit(c, p.top(c, folderKey{dir, p.restricted}), nil, nil)
 	for _, st := range p.steps {
 		if st.resources != "" {
 			p.sources[st.resources] = p.sourceOf(c, st)
@@ -58,13 +70,17 @@ func newPlan(c *query.Ctx, dir string) *plan {
 }
 
 // visit adds a folder that the overlay reaches by its entry at via, through the folders above.
-func (p *plan) visit(c *query.Ctx, f *folder, via schema.Path, above []*folder) {
+func (p *Plan) visit(c *query.Ctx, f *folder, via schema.Path, above []*folder) {
 	if p.visits++; p.visits > maxFolderVisits {
 		return
 	}
 	first := !slices.ContainsFunc(p.folders, f.is)
+	above = append(slices.Clip(above), f)
 	if first {
-		p.folders, p.faults = append(p.folders, f), append(p.faults, f.faults...)
+		p.folders, p.faults, p.above[f] = append(p.folders, f), append(p.faults, f.faults...), above
+		if f.empty && (len(above) > 1 || !p.options.MayBeEmpty) {
+			p.faults = append(p.faults, render.FaultIn(f.file, schema.Errorf(schema.CodeMissingField, nil, "kustomize refuses an empty kustomization; write at least `resources: []`")))
+		}
 		for _, g := range f.gaps {
 			if via != nil {
 				g.at = via
@@ -72,32 +88,55 @@ func (p *plan) visit(c *query.Ctx, f *folder, via schema.Path, above []*folder) 
 			p.gaps = append(p.gaps, g)
 		}
 	}
-	above = append(above, f)
 	for _, st := range f.steps {
 		p.objects += len(st.origins)
+		if len(above) == 1 {
+			via = st.at
+		}
 		if first {
-			p.steps = append(p.steps, st)
-			p.schemaTargets = append(p.schemaTargets, st.schemaTargets()...)
+			p.add(c, st, via)
 		}
 		if st.child == "" {
 			continue
 		}
-		if len(above) == 1 {
-			via = st.at
-		}
-		if child := folders.Get(c, st.child); !slices.ContainsFunc(above, child.is) {
+		if child := folders.Get(c, folderKey{st.child, p.restricted}); !slices.ContainsFunc(above, child.is) {
 			p.visit(c, child, via, above)
 		} else if first {
 			cycle := schema.Errorf(schema.CodeBuildFailed, st.at, "%s leads back to this kustomization; kustomize refuses a cycle", schema.Quote(st.item))
-			p.faults = append(p.faults, render.Fault{File: f.file, Problem: cycle})
+			p.faults = append(p.faults, render.FaultIn(f.file, cycle))
 		}
 	}
 }
 
+func (p *Plan) add(c *query.Ctx, st *step, via schema.Path) {
+	if p.options.Decrypts && slices.ContainsFunc(st.patches, patchText.hidesItsKind) {
+		p.gaps = append(p.gaps, gap{via, "a patch is encrypted", true})
+		return
+	}
+	p.steps = append(p.steps, st)
+	p.schemaTargets = append(p.schemaTargets, st.schemaTargets()...)
+	if p.options.Absent == nil {
+		return
+	}
+	for _, n := range st.named {
+		reason := p.options.Absent(n.path, n.isDir)
+		if reason == "" && st.child != "" {
+			reason = p.options.Absent(FileIn(c, st.child), false)
+		}
+		if reason != "" {
+			fault := render.FaultIn(st.folder.file, schema.Errorf(schema.CodeMissingFile, n.Path, "%s %s", schema.Quote(n.Target), reason))
+			fault.InRoot = true
+			p.faults = append(p.faults, fault)
+		}
+	}
+}
+
+func (patch patchText) hidesItsKind() bool { return bytes.Contains(patch.text, []byte("kind: ENC[")) }
+
 func (f *folder) is(other *folder) bool { return f.dir == other.dir }
 
 // origins returns, by the annotation that names it, the origin of every object.
-func (p *plan) origins() map[string]*origin {
+func (p *Plan) origins() map[string]*origin {
 	origins := map[string]*origin{}
 	for _, st := range p.steps {
 		maps.Copy(origins, st.origins)
@@ -109,13 +148,30 @@ func (p *plan) origins() map[string]*origin {
 }
 
 // fileSystem returns all that kustomize may see, with only the first count steps in the kustomizations.
-func (p *plan) fileSystem(count int) vettedFiles {
-	fs := vettedFiles{Links: map[string]files.Info{}, Texts: map[string][]byte{}}
+func (p *Plan) fileSystem(count int) vettedFiles { return p.fileSystemOf(p.steps[:count], nil) }
+
+// before returns the files from which kustomize builds what the step at an index gets to see, and then takes some other steps.
+func (p *Plan) before(index int, instead ...*step) vettedFiles {
+	unfinished := p.above[p.steps[index].folder]
+	for i, f := range slices.Backward(unfinished) {
+		if !f.component { // a Component works on what its parent has
+			unfinished = unfinished[i:]
+			break
+		}
+	}
+	fs := p.fileSystemOf(slices.Concat(p.steps[:index], instead), unfinished)
+	fs.top = unfinished[0].dir
+	return fs
+}
+
+// fileSystemOf leaves the names in unfinished folders as they are, since kustomize changes those after its patches.
+func (p *Plan) fileSystemOf(steps []*step, unfinished []*folder) vettedFiles {
+	fs := vettedFiles{Links: map[string]files.Info{}, Texts: map[string][]byte{}, top: p.folders[0].dir}
 	lists := map[*folder]map[string][]any{}
 	for _, f := range p.folders {
 		lists[f] = map[string][]any{"resources": {}} // so that it is never empty
 	}
-	for _, st := range p.steps[:count] {
+	for _, st := range steps {
 		field, items := st.served(len(p.gaps) > 0)
 		lists[st.folder][field] = append(lists[st.folder][field], items...)
 		if st.resources != "" {
@@ -128,6 +184,9 @@ func (p *plan) fileSystem(count int) vettedFiles {
 	}
 	for _, f := range p.folders { // last, so that no file as it is written can stand in for one
 		spec := maps.Clone(f.spec)
+		if slices.Contains(unfinished, f) {
+			maps.DeleteFunc(spec, func(field string, _ any) bool { return strings.HasPrefix(field, "name") })
+		}
 		for field, items := range lists[f] {
 			spec[field] = items
 		}

@@ -58,17 +58,7 @@ func (Renderer) Sources(c *query.Ctx) []string { return GraphOf(c).sources }
 
 // Format implements [classify.Tool].
 func (Renderer) Format() *classify.Format {
-	return &classify.Format{Fields: fields, Check: checkKustomization, Link: namedFile, Patches: patchesOf, Secrets: secretPaths}
-}
-
-// namedFile returns the file, or the kustomization of the folder, that is named at a path.
-func namedFile(c *query.Ctx, file string, value any, at schema.Path) string {
-	for _, r := range pathsIn(value) {
-		if target := r.in(filepath.Dir(file)); r.Path.Equal(at) && files.Stat.Get(c, target).Exists() {
-			return append(kustomizationsIn(c, target), target)[0]
-		}
-	}
-	return ""
+	return &classify.Format{Fields: fields, Check: checkKustomization, Patches: patchesOf, Secrets: secretPaths}
 }
 
 // Reads implements [classify.Tool].
@@ -85,9 +75,14 @@ func (Renderer) Reads(gvk schema.GVK) bool {
 // Roots implements [render.Finder].
 func (Renderer) Roots(c *query.Ctx, using []string) (roots []render.Root) {
 	for _, file := range GraphOf(c).OverlaysOf(using) {
-		roots = append(roots, render.Root{Renderer: name, File: file})
+		roots = append(roots, RootOf(file, false))
 	}
 	return roots
+}
+
+// RootOf returns the root of the overlay with a kustomization.
+func RootOf(file string, unconfined bool) render.Root {
+	return render.Root{Renderer: name, File: file, Unconfined: unconfined}
 }
 
 // MayMend implements [render.Renderer].

@@ -155,7 +155,7 @@ func addGenerated(secrets *secret.Texts, value string) {
 	secrets.Add(string(bytes.Join(lines, []byte("\n"))))
 }
 
-func (p *plan) findSecrets() *secret.Texts {
+func (p *Plan) findSecrets() *secret.Texts {
 	secrets := new(secret.Texts)
 	for _, st := range p.steps {
 		secrets.Merge(st.secrets())
@@ -165,7 +165,7 @@ func (p *plan) findSecrets() *secret.Texts {
 }
 
 // names returns those of the objects that the plan reads or patches. They are no secret, even if a database's user has one.
-func (p *plan) names() map[string]bool {
+func (p *Plan) names() map[string]bool {
 	names := map[string]bool{}
 	for _, st := range p.steps {
 		for _, o := range st.origins {

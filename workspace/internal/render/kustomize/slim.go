@@ -63,7 +63,7 @@ func (st *step) schemaTargets() (targets []schema.Object) {
 }
 
 // sourceOf returns the resources of a step, with the schemas that the plan needs.
-func (p *plan) sourceOf(c *query.Ctx, st *step) *source {
+func (p *Plan) sourceOf(c *query.Ctx, st *step) *source {
 	if !st.source.slimmed {
 		return st.source
 	}

@@ -13,6 +13,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/crd-ls/crd-ls/internal/bug"
+	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace/internal/document"
 	"github.com/crd-ls/crd-ls/workspace/internal/query"
 )
@@ -42,6 +43,14 @@ type origin struct {
 	document.Place
 	text      []byte
 	generator *step
+}
+
+func (o *origin) identity() document.Identity {
+	if st := o.generator; st != nil {
+		kind := map[any]string{"configMapGenerator": "ConfigMap", "secretGenerator": "Secret"}[st.at[0]]
+		return document.Identity{Kind: kind, Name: schema.Get[string](st.item, "name")}
+	}
+	return o.Object
 }
 
 type sourceKey struct {

@@ -2,7 +2,6 @@ package kustomize
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace/internal/document"
+	"github.com/crd-ls/crd-ls/workspace/internal/query"
 )
 
 // A patchText is a patch as it is written: a whole file, or a string if its place has Inner.
@@ -23,17 +23,47 @@ type patchText struct {
 type trace struct {
 	document.Place
 	depth int
+	// value is what the source has at that depth.
 	value any
 }
 
 // A sourceMap leads back from one built object.
 type sourceMap struct {
-	plan   *plan
+	plan   *Plan
 	origin *origin
 }
 
-// Locate implements [render.SourceMap]. What is missing is blamed on whoever removed it, or else first wrote its parent.
-func (m sourceMap) Locate(object any, at schema.Path) (cause, base document.Place) {
+// Locate implements [render.SourceMap].
+func (m sourceMap) Locate(_ *query.Ctx, object any, p schema.Problem) (cause, base document.Place) {
+	cause, base = m.locate(object, p.Path)
+	if cause.File == base.File && cause.Path.Equal(base.Path) && (p.Code == schema.CodeInvalidValue || p.Code == schema.CodeRuleFailed) {
+		if other, found := m.otherSide(object, p); found {
+			cause = other
+		}
+	}
+	return m.plan.written(cause), base
+}
+
+// otherSide finds, for a rule between two fields, the patch that wrote the nearby value which the message cites.
+func (m sourceMap) otherSide(object any, p schema.Problem) (place document.Place, found bool) {
+	if len(p.Path) < 3 {
+		return place, false
+	}
+	built, around := asText(object), p.Path.Parent().Parent()
+	words := strings.FieldsFunc(p.Message, func(r rune) bool { return strings.ContainsRune(" ,;()\"`", r) })
+	schema.Walk(schema.Get[any](built, around...), func(at schema.Path, value any) {
+		text, _ := value.(string)
+		if found || text == schema.Get[string](built, p.Path...) || len(text) < 2 || !slices.Contains(words, text) {
+			return
+		}
+		cause, base := m.locate(object, around.Child(at...))
+		place, found = cause, cause.File != base.File || cause.Inner != nil
+	})
+	return place, found
+}
+
+// locate blames what is missing on whoever removed it or replaced its list, or else first wrote its parent.
+func (m sourceMap) locate(object any, at schema.Path) (cause, base document.Place) {
 	built := asText(object)
 	best, written := trace{Place: m.origin.Place}, document.IdentityOf(built)
 	for _, node := range readNodes(m.origin.text) {
@@ -45,7 +75,7 @@ func (m sourceMap) Locate(object any, at schema.Path) (cause, base document.Plac
 		for _, t := range st.traces(built, written, at) {
 			// A later patch takes the blame if it leads further, or if it wrote what came out.
 			whole := t.depth == len(at)
-			if whole && (!exists || isPartOf(t.value, value) && !isPartOf(value, best.value)) || !whole && t.depth > best.depth {
+			if whole && (!exists || isPartOf(t.value, value) && (best.depth < len(at) || !isPartOf(value, best.value))) || !whole && (t.depth > best.depth || t.replacesItem(built, at, best)) {
 				best = t
 			}
 		}
@@ -58,6 +88,16 @@ func (m sourceMap) Locate(object any, at schema.Path) (cause, base document.Plac
 		}
 	}
 	return best.Place, base
+}
+
+// replacesItem reports whether a patch that lacks a path has put its own item in the place of an earlier one.
+func (t trace) replacesItem(built any, at schema.Path, earlier trace) bool {
+	reached := at[:t.depth]
+	inList := slices.ContainsFunc(reached, func(step any) bool { _, isIndex := step.(int); return isIndex })
+	parent := schema.Get[any](built, reached...)
+	_, exists := at.Find(built)
+	isAsEarlier := earlier.depth == t.depth && isPartOf(earlier.value, parent)
+	return inList && !exists && !isAsEarlier && isPartOf(parent, t.value) && isPartOf(t.value, parent)
 }
 
 // traces follows a path through the patches of a step that apply to an object.
@@ -91,15 +131,6 @@ func (st *step) traces(built any, written document.Identity, at schema.Path) (tr
 	return traces
 }
 
-func selects(target schema.Object, object document.Identity) bool {
-	matches := func(key, text string) bool {
-		pattern := schema.Get[string](target, key)
-		matched, _ := regexp.MatchString("^(?:"+pattern+")$", text)
-		return pattern == "" || matched
-	}
-	return matches("kind", object.Kind) && matches("name", object.Name)
-}
-
 // traceIn walks a path of a built value through a source of it, whose lists may be in another order.
 func traceIn(place document.Place, source, built any, at schema.Path) trace {
 	for depth, step := range at {
@@ -110,7 +141,7 @@ func traceIn(place document.Place, source, built any, at schema.Path) trace {
 		next, found := schema.Path{step}.Find(source)
 		if !found {
 			// The step that is not written is kept, so that the blame falls on its parent's key.
-			return trace{Place: place.Child(step), depth: depth}
+			return trace{place.Child(step), depth, source}
 		}
 		place, source = place.Child(step), next
 	}
@@ -213,7 +244,7 @@ var settings = map[string][]string{
 }
 
 // setting finds the field of a kustomization that wrote a value, the overlay's first.
-func (p *plan) setting(at schema.Path, value any) (place document.Place, found bool) {
+func (p *Plan) setting(at schema.Path, value any) (place document.Place, found bool) {
 	fields, entry := settings[at.Key()], ""
 	if fields == nil {
 		fields, entry = settings[at.Parent().Key()], at.Key()
@@ -242,5 +273,5 @@ func isIn(setting, value any) bool {
 		return strconv.FormatFloat(count, 'f', -1, 64) == value
 	}
 	text, isText := setting.(string)
-	return isText && strings.Contains(schema.Get[string](value), text)
+	return isText && text != "" && strings.Contains(schema.Get[string](value), text)
 }

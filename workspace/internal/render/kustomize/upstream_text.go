@@ -19,6 +19,8 @@ var (
 	// generator is the address of a generator in memory, and resourceID the Go syntax of an object's name.
 	generator  = regexp.MustCompile(`merging from generator &\{[^}]*\}: `)
 	resourceID = regexp.MustCompile(`id resid\.ResId\{.*Kind:"(\w+)".*\}, Name:("[^"]*").*?\}`)
+	// ownAnnotation is how kustomize or we mark an object during a build, as YAML or JSON.
+	ownAnnotation = regexp.MustCompile(`"?(internal\.)?config\.kubernetes\.io/[\w-]+"?: ?("[^"]*"|\S+),?`)
 	// notUTF8 shows a line of an env file, as text and as numbers.
 	notUTF8 = regexp.MustCompile(`(?s)line \[[\d ]*\] has invalid utf8 bytes.*`)
 )
@@ -37,8 +39,15 @@ func causeOf(err error) string {
 	text = asFolder.ReplaceAllString(wayDown.ReplaceAllString(text, ""), "$2")
 	text = strings.Replace(echo.ReplaceAllString(text, ""), "unmarshal errors:\n  ", "", 1)
 	text = resourceID.ReplaceAllString(generator.ReplaceAllString(text, ""), "the $1 $2")
+	text = strings.NewReplacer(".[noGrp]", "", ".[noNs]", "", ".[noVer]", "").Replace(ownAnnotation.ReplaceAllString(text, ""))
 	return notUTF8.ReplaceAllString(text, "a line is not UTF-8; save the file as UTF-8")
 }
+
+func isMissingWorkload(cause string) bool {
+	return strings.Contains(cause, "does not match a config with the following GVK")
+}
+
+func isRepeatedObject(cause string) bool { return strings.Contains(cause, "already registered id") }
 
 // describeFailure makes one short line of a cause. Kustomize's errors quote its input freely.
 func describeFailure(cause string, secrets *secret.Texts) string {

@@ -29,7 +29,9 @@ func follow(c *query.Ctx, st *step, r reference) {
 	}
 	named := r.in(f.dir)
 	info := files.Stat.Get(c, named)
-	f.links[named] = info
+	if f.links[named] = info; info.Exists() {
+		st.named = append(st.named, namedPath{r, info.Resolved, info.IsDir})
+	}
 	switch {
 	case !info.Exists() && (strings.Contains(r.Target, "${") || strings.Contains(r.Target, "{{")):
 		st.leaveOut(r.Path, false, "%s is not filled in yet", schema.Quote(r.Target))
@@ -42,7 +44,7 @@ func follow(c *query.Ctx, st *step, r reference) {
 		followFolder(c, st, r, info.Resolved)
 	case r.use == asComponent:
 		f.fail(schema.CodeMissingFile, r.Path, "%s is a file; a component is named by its folder", schema.Quote(r.Target))
-	case !files.Within(f.dir, info.Resolved) && isRestricted.Get(c, query.Whole):
+	case !files.Within(f.dir, info.Resolved) && f.restricted:
 		f.fail(schema.CodeOutsideRoot, r.Path, "kustomize refuses a file outside this kustomization's folder; move it here, "+
 			"list a folder with a kustomization that holds it, or, if you build with the load restrictor off, set kustomizeLoadRestrictor: none")
 	default:

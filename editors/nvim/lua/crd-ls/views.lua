@@ -1,4 +1,4 @@
--- Read-only buffers with the CRDs that templates give.
+-- Read-only buffers: the CRDs that templates give, and what builds apply.
 local server = require('crd-ls.server')
 
 local M = {}
@@ -9,13 +9,13 @@ local M = {}
 ---@field kind? string
 
 --- What each buffer shows. The workspace is named by its root, since a restart replaces the client.
----@type table<integer, { root: string?, templates: crd-ls.Templates }>
+---@type table<integer, { root: string?, method: string, source: crd-ls.Templates }>
 local views = {}
 
 ---@param client vim.lsp.Client
 ---@param buffer integer
 local function fill(client, buffer)
-  server.request(client, 'crd-ls/derivedCRD', views[buffer].templates, function(result)
+  server.request(client, views[buffer].method, views[buffer].source, function(result)
     if not vim.api.nvim_buf_is_loaded(buffer) then
       return
     end
@@ -29,20 +29,19 @@ local function fill(client, buffer)
 end
 
 ---@param client vim.lsp.Client
----@param templates crd-ls.Templates
+---@param method string
+---@param source crd-ls.Templates
+---@param title string
 ---@return integer buffer
-local function view_of(client, templates)
+local function view_of(client, method, source, title)
   for buffer, view in pairs(views) do
-    if vim.deep_equal(view.templates, templates) then
+    if view.method == method and vim.deep_equal(view.source, source) then
       return buffer
     end
   end
   local buffer = vim.api.nvim_create_buf(false, true)
-  views[buffer] = { root = client.root_dir, templates = templates }
-  vim.api.nvim_buf_set_name(
-    buffer,
-    ('crd-ls://%s/%s'):format(vim.uri_to_fname(templates.uri), templates.kind or 'CRDs')
-  )
+  views[buffer] = { root = client.root_dir, method = method, source = source }
+  vim.api.nvim_buf_set_name(buffer, ('crd-ls://%s/%s'):format(vim.uri_to_fname(source.uri), title))
   vim.bo[buffer].bufhidden = 'wipe'
   vim.bo[buffer].modifiable = false
   vim.bo[buffer].filetype = 'yaml'
@@ -55,15 +54,26 @@ local function view_of(client, templates)
   return buffer
 end
 
---- Shows the CRDs beside the current window, which keeps the cursor.
+--- Shows a view beside the current window, which keeps the cursor.
 ---@param client vim.lsp.Client
----@param templates crd-ls.Templates
-function M.show(client, templates)
-  local buffer = view_of(client, templates)
+---@param buffer integer
+local function show(client, buffer)
   if vim.fn.bufwinid(buffer) == -1 then
     vim.api.nvim_open_win(buffer, false, { split = 'right' })
   end
   fill(client, buffer)
+end
+
+---@param client vim.lsp.Client
+---@param templates crd-ls.Templates
+function M.show_crds(client, templates)
+  show(client, view_of(client, 'crd-ls/derivedCRD', templates, templates.kind or 'CRDs'))
+end
+
+---@param client vim.lsp.Client
+---@param uri string
+function M.show_rendered(client, uri)
+  show(client, view_of(client, 'crd-ls/render', { uri = uri }, 'rendered'))
 end
 
 ---@param client vim.lsp.Client

@@ -1,0 +1,82 @@
+// Package guide is the seam through which a tool helps an editor with the strings that it reads:
+// paths, names, variables and patches. It knows values, not positions in text.
+package guide
+
+import (
+	"github.com/crd-ls/crd-ls/internal/bug"
+	"github.com/crd-ls/crd-ls/schema"
+	"github.com/crd-ls/crd-ls/workspace/internal/classify"
+	"github.com/crd-ls/crd-ls/workspace/internal/document"
+	"github.com/crd-ls/crd-ls/workspace/internal/query"
+)
+
+// A Spot is a cursor in a string.
+type Spot struct {
+	File string
+	// Value is the document, which may be half typed, and Path leads to the string.
+	Value any
+	Path  schema.Path
+	// Offset is that of the cursor in the string.
+	Offset int
+}
+
+// Text returns the string.
+func (s Spot) Text() string { return schema.Get[string](s.Value, s.Path...) }
+
+// Is reports whether the string is at a path, in which [schema.Any] stands for any step.
+func (s Spot) Is(path ...any) bool { return len(s.Path) == len(path) && s.Path.HasPrefix(path...) }
+
+// A Guide is a [classify.Tool] that knows what some strings mean. It is asked about every spot, so it must say no quickly.
+type Guide interface {
+	// Offers returns the whole values that may be written at a spot.
+	Offers(*query.Ctx, Spot) []schema.Offer
+	// Link returns the place that a spot names, or nil. With only a File it is the top of that.
+	Link(*query.Ctx, Spot) *document.Place
+	// Aim returns what the patch at a spot is for, or nil if that is no patch. A spot without a Path is a whole file.
+	Aim(*query.Ctx, Spot) *Aim
+}
+
+// An Aim is what a patch may change.
+type Aim struct {
+	// Objects are as they are written. Without a target they are all that the patch may name.
+	Objects []schema.Object
+}
+
+// An Explainer is a [classify.Tool] that can say what a part of a string stands for.
+type Explainer interface {
+	Explain(*query.Ctx, Spot) *Note
+}
+
+// A Note tells about a range of a string. All of it is plain text.
+type Note struct {
+	Within     schema.Range
+	Name, Type string
+	Values     []Value
+}
+
+// A Value is what something is in some places.
+type Value struct {
+	Where string
+	// Text is the value, unless Remark says why it cannot be shown.
+	Text, Remark string
+}
+
+// Ask puts a question to each tool that implements an interface, and returns the answers.
+func Ask[G, Answer any](c *query.Ctx, spot Spot, question func(G, *query.Ctx, Spot) Answer) (answers []Answer) {
+	for _, tool := range classify.Installed.Get(c) {
+		if g, ok := tool.(G); ok {
+			bug.Shield(func() { answers = append(answers, question(g, c, spot)) })
+		}
+	}
+	return answers
+}
+
+// First is [Ask] for a question that at most one tool has an answer to.
+func First[G, Answer any](c *query.Ctx, spot Spot, question func(G, *query.Ctx, Spot) *Answer) *Answer {
+	for _, answer := range Ask(c, spot, question) {
+		if answer != nil {
+			return answer
+		}
+	}
+	return nil
+}

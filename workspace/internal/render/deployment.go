@@ -1,0 +1,145 @@
+package render
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/crd-ls/crd-ls/internal/bug"
+	"github.com/crd-ls/crd-ls/workspace/internal/classify"
+	"github.com/crd-ls/crd-ls/workspace/internal/files"
+	"github.com/crd-ls/crd-ls/workspace/internal/query"
+)
+
+// A Deployer is a renderer whose roots are declared by objects, which may themselves come
+// out of builds. So unlike a [Finder] it is slow, and a keystroke does not wait for it.
+type Deployer interface {
+	Renderer
+	// Deployments returns them in the same order on every run. It is asked only if a file passes the tool's filter.
+	Deployments(*query.Ctx) []Deployment
+}
+
+// A Deployment is a root that the repository says is applied.
+type Deployment struct {
+	Root
+	// Title names the object that declares it.
+	Title string
+	// Folder is what it builds, or "" if that is not in this workspace.
+	Folder string
+	// Reads are the files that it is made from, each with the least role that it has.
+	Reads map[string]classify.Role
+	// Cluster is the same for deployments that go to one cluster, or "" if that is not known.
+	Cluster string
+	// Exhaustive means that all the deployments of its cluster are found, if they are in this repository.
+	Exhaustive bool
+}
+
+// Deployed is what all deployers have found. The zero value has nothing.
+type Deployed struct {
+	All []Deployment
+
+	byFile     map[string][]int
+	unconfined bool
+	// covered are the top folders that exhaustive deployments read from.
+	covered map[string]bool
+	// awaited is the deployer that has yet to answer for the first time.
+	awaited string
+}
+
+var deployments = query.Define("render.deployments", func(c *query.Ctx, _ query.All) (all []Deployment) {
+	for _, deployer := range activeDeployers(c) {
+		if bug.Catch(func() { all = append(all, deployer.Deployments(c)...) }) != nil {
+			c.Volatile()
+		}
+	}
+	return all
+}).Saved()
+
+func activeDeployers(c *query.Ctx) (active []Deployer) {
+	for _, tool := range classify.Installed.Get(c) {
+		if deployer, ok := tool.(Deployer); ok && len(files.Matching.Get(c, tool.Filter().Name)) > 0 {
+			active = append(active, deployer)
+		}
+	}
+	return active
+}
+
+var deployed = query.Define("render.deployed", func(c *query.Ctx, _ query.All) *Deployed {
+	d := &Deployed{All: deployments.Get(c, query.Whole), byFile: map[string][]int{}, covered: map[string]bool{}}
+	for i, one := range d.All {
+		d.unconfined = d.unconfined || one.Unconfined
+		for path := range one.Reads {
+			if d.byFile[path] = append(d.byFile[path], i); one.Exhaustive {
+				d.covered[topFolder(c, path)] = true
+			}
+		}
+	}
+	return d
+})
+
+func topFolder(c *query.Ctx, path string) string {
+	folder, _, _ := strings.Cut(files.Relative(c, path), "/")
+	return folder
+}
+
+// LeavesOut reports whether nothing deploys a file, though it lies among those that are. One
+// in another top folder may well be applied by hand.
+func (d *Deployed) LeavesOut(c *query.Ctx, path string) bool {
+	return len(d.covered) > 0 && d.byFile[path] == nil && d.covered[topFolder(c, path)]
+}
+
+// Current returns what is deployed, which may take builds to find out.
+func Current(c *query.Ctx) *Deployed { return deployed.Get(c, query.Whole) }
+
+// Latest is [Current] without waiting. It may be stale, and counts as no read.
+func Latest(c *query.Ctx) *Deployed {
+	active := activeDeployers(c)
+	if len(active) == 0 {
+		return new(Deployed)
+	}
+	if d, ok := deployed.Latest(c, query.Whole); ok {
+		return d
+	}
+	return &Deployed{awaited: active[0].Name()}
+}
+
+// Of returns the deployments that read a file.
+func (d *Deployed) Of(path string) (found []Deployment) {
+	for _, i := range d.byFile[path] {
+		found = append(found, d.All[i])
+	}
+	return found
+}
+
+// Use says what the deployments make of a file. Until they are known, any file may be a base.
+func (d *Deployed) Use(path string) (use classify.Use) {
+	if d.awaited != "" {
+		return classify.Use{Role: classify.Base, Tool: d.awaited}
+	}
+	for _, i := range d.byFile[path] {
+		if role := d.All[i].Reads[path]; role > use.Role {
+			use = classify.Use{Role: role, Tool: d.All[i].Renderer}
+		}
+	}
+	return use
+}
+
+// Roots returns the builds that are declared in some files or read any of them, if they are this
+// workspace's to check. A finder's root gives way to the deployments that build it.
+func (d *Deployed) Roots(c *query.Ctx, using []string) (roots []Root) {
+	var chosen []int
+	for _, path := range using {
+		chosen = append(chosen, d.byFile[path]...)
+	}
+	slices.Sort(chosen)
+	for _, i := range slices.Compact(chosen) {
+		roots = append(roots, d.All[i].Root)
+	}
+	for _, finder := range Finders.Get(c) {
+		for _, root := range finder.Roots(c, using) {
+			if root.Unconfined, root.Undeployed = d.unconfined, d.LeavesOut(c, root.File); d.Use(root.File).Role != classify.BuildFile {
+				roots = append(roots, root)
+			}
+		}
+	}
+	return slices.DeleteFunc(roots, func(root Root) bool { return files.StandingOf.Get(c, root.File) != files.Member })
+}

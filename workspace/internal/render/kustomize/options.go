@@ -1,0 +1,187 @@
+package kustomize
+
+import (
+	"path/filepath"
+	"slices"
+
+	"sigs.k8s.io/kustomize/api/konfig"
+
+	"github.com/crd-ls/crd-ls/schema"
+	"github.com/crd-ls/crd-ls/workspace/internal/classify"
+	"github.com/crd-ls/crd-ls/workspace/internal/document"
+	"github.com/crd-ls/crd-ls/workspace/internal/files"
+	"github.com/crd-ls/crd-ls/workspace/internal/query"
+)
+
+// Options say how a folder is built. Flux and Argo CD have their own.
+type Options struct {
+	Dir string
+	// Unrestricted turns the load restrictor off, whatever the settings say.
+	Unrestricted bool
+	// MayBeEmpty accepts a kustomization that says nothing, and Decrypts that SOPS has encrypted a patch.
+	MayBeEmpty, Decrypts bool
+	// Absent, if set, says why the build would not see a path that exists, or gives "".
+	Absent func(path string, isDir bool) string
+	// Edit, if set, changes the folder's kustomization before the build.
+	Edit func(*Editor)
+	// Generated, if set, is the place that asks for a folder without a kustomization to be built. Edit then makes one.
+	Generated *document.Place
+}
+
+// An Editor changes a kustomization, and notes where each change is written.
+type Editor struct {
+	spec  schema.Object
+	edits []edit
+}
+
+type edit struct {
+	at   schema.Path
+	from document.Place
+}
+
+// Get returns what the kustomization has at a path.
+func (e *Editor) Get(at ...any) any { return schema.Get[any](e.spec, at...) }
+
+// Set writes a value, which must be of the type that kustomize takes there, at a path whose parent exists.
+func (e *Editor) Set(at schema.Path, value any, from document.Place) {
+	at.Set(e.spec, value)
+	e.edits = append(e.edits, edit{at, from})
+}
+
+// Append adds an item to one of the kustomization's lists.
+func (e *Editor) Append(field string, item any, from document.Place) {
+	list := schema.Get[[]any](e.spec, field)
+	e.spec[field] = append(list, item)
+	e.edits = append(e.edits, edit{schema.Path{field, len(list)}, from})
+}
+
+// Named returns the index of the item of a list that has a name, or -1.
+func (e *Editor) Named(field, name string) int {
+	return slices.IndexFunc(schema.Get[[]any](e.spec, field), func(item any) bool { return schema.Get[string](item, "name") == name })
+}
+
+// SetNamed puts an item in the place of the one that has its name, or else adds it.
+func (e *Editor) SetNamed(field string, item schema.Object, from document.Place) {
+	if i := e.Named(field, schema.Get[string](item, "name")); i >= 0 {
+		e.Set(schema.Path{field, i}, item, from)
+	} else {
+		e.Append(field, item, from)
+	}
+}
+
+// AppendPatches adds the entries of a list of patches that is written at a place.
+func (e *Editor) AppendPatches(patches any, from document.Place) {
+	for i, written := range schema.Get[[]any](patches) {
+		entry := Strings(written, "patch", "path")
+		if target := schema.Get[schema.Object](written, "target"); target != nil {
+			entry["target"] = Strings(target, targetKeys...)
+		}
+		for key, value := range schema.Get[schema.Object](written, "options") {
+			if value == true {
+				entry["options"] = merged(entry["options"], key, value)
+			}
+		}
+		e.Append("patches", entry, from.Child(i))
+	}
+}
+
+// AppendComponents adds the components that some settings list for a folder. The list is written at a place.
+func (e *Editor) AppendComponents(c *query.Ctx, dir string, settings schema.Object, from document.Place) {
+	for i, written := range schema.Get[[]any](settings, "components") {
+		component, _ := written.(string)
+		isIgnored := settings["ignoreMissingComponents"] == true && !files.Stat.Get(c, filepath.Join(dir, component)).Exists()
+		if component != "" && !isIgnored {
+			e.Append("components", component, from.Child(i))
+		}
+	}
+}
+
+var targetKeys = []string{"group", "version", "kind", "name", "namespace", "labelSelector", "annotationSelector"}
+
+func merged(mapping any, key string, value any) schema.Object {
+	all := schema.Object{key: value}
+	for key, value := range schema.Get[schema.Object](mapping) {
+		all[key] = value
+	}
+	return all
+}
+
+// Strings returns those of some entries of a mapping that are strings with some text.
+func Strings(mapping any, keys ...string) schema.Object {
+	found := schema.Object{}
+	for _, key := range keys {
+		if text := schema.Get[string](mapping, key); text != "" {
+			found[key] = text
+		}
+	}
+	return found
+}
+
+// FileIn returns the kustomization of a folder, or "".
+func FileIn(c *query.Ctx, dir string) string { return append(kustomizationsIn(c, dir), "")[0] }
+
+// top returns the folder that a build starts at.
+func (p *Plan) top(c *query.Ctx, key folderKey) *folder {
+	if p.options.Edit == nil {
+		return folders.Get(c, key)
+	}
+	f := newFolder(key)
+	if p.options.Generated != nil {
+		f.file, f.spec = filepath.Join(key.Dir, konfig.DefaultKustomizationFileName()), schema.Object{}
+	} else if !f.read(c) {
+		return f
+	}
+	e := &Editor{spec: f.spec}
+	p.options.Edit(e)
+	p.edits, f.empty = e.edits, f.empty && len(e.edits) == 0
+	vet(c, f)
+	return f
+}
+
+// written returns where a place in the edited kustomization is really written.
+func (p *Plan) written(place document.Place) document.Place {
+	if place.File != p.folders[0].file {
+		return place
+	}
+	for _, e := range slices.Backward(p.edits) {
+		if place.Path.HasPrefix(e.at...) {
+			from := e.from.Child(place.Path[len(e.at):]...)
+			from.Inner, from.InnerObject = place.Inner, place.InnerObject
+			return from
+		}
+	}
+	if p.options.Generated != nil {
+		return *p.options.Generated
+	}
+	return place
+}
+
+// Reads returns the files that the build reads, with their roles. Its edits may make bases of its resources.
+func (p *Plan) Reads() map[string]classify.Role {
+	reads := map[string]classify.Role{}
+	for _, st := range p.steps {
+		for _, n := range st.named {
+			if !n.isDir {
+				reads[n.path] = max(reads[n.path], n.use.role())
+			}
+		}
+	}
+	for i, f := range p.folders {
+		if f.file != "" && (i > 0 || p.options.Generated == nil) {
+			reads[f.file] = classify.BuildFile
+		}
+	}
+	return reads
+}
+
+// Holds reports whether the build reads or generates a wanted object, by its name as it is written.
+func (p *Plan) Holds(wanted func(document.Identity) bool) bool {
+	for _, st := range p.steps {
+		for _, o := range st.origins {
+			if wanted(o.identity()) {
+				return true
+			}
+		}
+	}
+	return false
+}
