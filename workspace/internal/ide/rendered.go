@@ -70,7 +70,7 @@ func rendering(c *query.Ctx, root render.Root, d render.Deployment) (r Rendering
 	}
 	output := render.Build.Get(c, root)
 	for _, fault := range output.Faults {
-		if fault.Idle == 0 && (fault.Severity == schema.Error || output.Partial) {
+		if fault.Severity == schema.Error || fault.Code == schema.CodeNotBuilt || fault.Code == schema.CodeInternalError {
 			gap(fault.Severity == schema.Error, "%s: %s", files.Relative(c, fault.At.File), fault.Message)
 		}
 	}

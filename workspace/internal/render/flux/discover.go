@@ -42,7 +42,9 @@ var discovered = query.Define("flux.discovered", func(c *query.Ctx, _ query.All)
 // findEntries returns one for each folder that a cluster starts from.
 func findEntries(c *query.Ctx, top string, candidates []gitops.Candidate) (entries []entry) {
 	for _, k := range candidates {
-		if e, ok := selfApplying(c, top, k); ok {
+		if e, ok := selfApplying(c, top, k); ok && isNamedAsItsSource(e.Declaration) { // the first for a folder wins
+			entries = slices.Insert(entries, 0, e)
+		} else if ok {
 			entries = append(entries, e)
 		}
 	}

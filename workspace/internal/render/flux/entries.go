@@ -31,7 +31,8 @@ func selfApplying(c *query.Ctx, top string, k gitops.Candidate) (entry, bool) {
 	path := schema.Get[string](k.Manifest, "spec", "path")
 	for _, root := range gitops.Ancestors(top, k.Folder()) {
 		dir := gitops.Join(root, path)
-		if dir == root || !files.Within(dir, k.Folder()) {
+		// Below the top, a short path such as ./prod fits by chance.
+		if dir == root || !files.Within(dir, k.Folder()) || root != top && !isNamedAsItsSource(k.Declaration) {
 			continue
 		}
 		s := settings{Artifact: artifact{Root: root, Dir: dir}}
@@ -42,6 +43,12 @@ func selfApplying(c *query.Ctx, top string, k gitops.Candidate) (entry, bool) {
 		}
 	}
 	return entry{}, false
+}
+
+// isNamedAsItsSource is true of the Kustomization that bootstrap makes.
+func isNamedAsItsSource(d gitops.Declaration) bool {
+	source := referenceIn(d, "", "sourceRef")
+	return source.Kind != externalArtifact && source.Name == document.IdentityOf(d.Manifest).Name
 }
 
 func mayHoldInstance(content string) bool {
