@@ -135,3 +135,10 @@ func TestABaselineHidesAFindingThatHasMovedIntoItsPatch(t *testing.T) {
 	expectFindings(t, "", "", "inline/kustomization.yaml:2 error build-failed", "p.yaml:1 error build-failed")
 	expectFindings(t, "", "--baseline baseline.json")
 }
+
+func TestABasesKnownFindingHidesNoNewOneInItsPatch(t *testing.T) {
+	tree{"base/kustomization.yaml": "resources: [map.yaml]\n", "base/map.yaml": "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, immutable: old}"}.enter(t)
+	expectFindings(t, "", "--baseline baseline.json --write-baseline")
+	tree{"prod/kustomization.yaml": "resources: [../base]\npatches: [{patch: '- {op: add, path: /immutable, value: new}', target: {kind: ConfigMap}}]\n"}.write(t)
+	expectFindings(t, "", "--baseline baseline.json", "prod/kustomization.yaml:2 error wrong-type")
+}

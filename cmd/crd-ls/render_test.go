@@ -43,19 +43,23 @@ func TestRender(t *testing.T) {
 func TestRenderHidesSecrets(t *testing.T) {
 	tree{
 		"fleet/sync.yaml": fluxKustomization("flux-system", "fleet", ""),
-		"fleet/web.yaml":  fluxKustomization("web", "web", "") + "  postBuild: {substituteFrom: [{kind: Secret, name: keys}]}\n",
+		"fleet/web.yaml":  fluxKustomization("web", "web", "") + "  patches: [{target: {kind: Secret}, patch: '- {op: add, path: /stringData, value: {a: hunter2-inline}}'}]\n  postBuild: {substituteFrom: [{kind: Secret, name: keys}]}\n",
 		"fleet/keys.yaml": "{apiVersion: v1, kind: Secret, metadata: {name: keys, namespace: flux-system}, stringData: {TOKEN: hunter2-token, PIN: '4711'}}",
-		"web/map.yaml":    "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {url: 'https://${TOKEN}@db', pin: '${PIN}', copy: x, plain: shown}}",
+		"web/map.yaml":    "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {url: 'https://${TOKEN}@db', pin: '${PIN}', loud: 'x${TOKEN^^}', cut: '${TOKEN:1}', copy: x, plain: shown}}",
 		"web/kustomization.yaml": `resources: [map.yaml]
 secretGenerator: [{name: b, literals: [password=hunter2-password]}]
 replacements: [{source: {kind: Secret, fieldPath: data.password}, targets: [{select: {kind: ConfigMap}, fieldPaths: [data.copy]}]}]
 `,
 	}.enter(t)
 	status, output, stderr := runLine(t, "", "render")
-	for _, value := range []string{"hunter2", "4711", base64.StdEncoding.EncodeToString([]byte("hunter2-password"))} {
+	for _, value := range []string{"unter2", "HUNTER2", "4711", base64.StdEncoding.EncodeToString([]byte("hunter2-password"))} {
 		if strings.Contains(output+stderr, value) {
 			t.Errorf("%s is shown in:\n%s%s", value, output, stderr)
 		}
+	}
+	tree{"web/map.yaml": "{apiVersion: v1, kind: ConfigMap, metadata: {name: '${TOKEN^^}'}}", "web/kustomization.yaml": "resources: [map.yaml]\n"}.write(t)
+	if _, found, _ := runLine(t, "", "check"); strings.Contains(found, "HUNTER2") || !strings.Contains(found, "invalid name (hidden)") {
+		t.Errorf("check gives:\n%s", found)
 	}
 	if status != 0 || !strings.Contains(output, "plain: shown") || !strings.Contains(output, "password: (hidden)") {
 		t.Errorf("render exits with %d and gives:\n%s%s", status, output, stderr)

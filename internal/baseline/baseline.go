@@ -179,8 +179,10 @@ func (b *Baseline) withoutMoved(file string, findings []analysis.Finding, unused
 				left[home] = slices.Clone(b.known[home])
 			}
 			for i, known := range left[home] {
-				isFailure := known.Code == schema.CodeBuildFailed && f.Severity == schema.Error && (home != file || strings.HasPrefix(field, known.Field))
-				if known.Count > 0 && (known.Code == f.Code && known.Field == field || isFailure && (f.Code == known.Code || f.Code == schema.CodeSyntax)) {
+				isFailure := known.Code == schema.CodeBuildFailed && (home != file || known.Field != "" && strings.HasPrefix(field, known.Field))
+				// An entry of another file may still stand for a fault there, so only its very words count.
+				isSame := known.Code == f.Code && known.Field == field && (home == file || wordsOf(known.Message) == wordsOf(f.Message))
+				if known.Count > 0 && (isSame || isFailure && slices.Contains(failureCodes, f.Code)) {
 					left[home][i].Count--
 					return true
 				}
@@ -188,6 +190,15 @@ func (b *Baseline) withoutMoved(file string, findings []analysis.Finding, unused
 		}
 		return false
 	})
+}
+
+// failureCodes are those that a failed build may have.
+var failureCodes = []schema.Code{schema.CodeBuildFailed, schema.CodeSyntax, schema.CodeWrongType}
+
+// wordsOf returns a message without the builds that it names.
+func wordsOf(message string) string {
+	words, _, _ := strings.Cut(message, " (")
+	return words
 }
 
 // saysCapped reports whether an entry shows that only the first findings of its file were recorded,

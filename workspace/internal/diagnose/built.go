@@ -81,7 +81,10 @@ func withToolProblems(cluster, tool []schema.Problem) []schema.Problem {
 	}
 	all := slices.Clone(cluster)
 	for _, p := range tool {
-		if i := slices.IndexFunc(all, func(q schema.Problem) bool { return q.Severity == schema.Error && q.Path.Equal(p.Path) }); i >= 0 {
+		isCaused := func(q schema.Problem) bool {
+			return q.Severity == schema.Error && q.Path.Equal(p.Path) && (p.Severity != schema.Info || p.Code == q.Code)
+		}
+		if i := slices.IndexFunc(all, isCaused); i >= 0 {
 			all[i].Message += "; " + p.Message
 		} else {
 			all = append(all, p)

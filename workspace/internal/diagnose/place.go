@@ -120,6 +120,9 @@ func unknownKind(object any, p schema.Problem) schema.GVK {
 
 // needsQuotes reports whether YAML's typing of an unquoted word is the cause of a problem.
 func needsQuotes(p schema.Problem, token *syntax.Node) bool {
+	if token != nil && strings.Contains(token.Text, "${") { // quotes here may be gone before the value is filled in
+		return false
+	}
 	return p.Code == schema.CodeWrongType && !p.OnKey && p.Within == nil && token != nil && token.Style == syntax.Plain &&
 		strings.Contains(p.Expected, "string") && syntax.Spell(token.Text) != token.Text
 }

@@ -111,3 +111,9 @@ var Below = query.DefineProbe("files.below", func(c *query.Ctx, folder string) [
 	}
 	return Paths(s.overlaid(s.sorted[start:end], isBelow))
 }, query.StampOf)
+
+// HasExcluded reports whether the settings leave out anything below a folder, so that [Below] lacks it.
+var HasExcluded = query.DefineProbe("files.hasExcluded", func(c *query.Ctx, folder string) bool {
+	excluded := Current.Get(c).excluded
+	return slices.ContainsFunc(excluded, func(path string) bool { return Within(folder, path) || Within(path, folder) })
+}, query.BoolStamp)

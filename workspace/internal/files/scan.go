@@ -44,8 +44,8 @@ func (s *Source) Scan(ctx context.Context, touched ...string) (changed bool) {
 	slices.SortFunc(found, byPath)
 
 	next := s.newDisk(found, walker.Nested)
-	next.scanned = true
-	changed = next.inheritOthers(old, suspect) || !old.scanned || !slices.EqualFunc(found, old.sorted, sameState) || !slices.Equal(next.nested, old.nested)
+	next.scanned, next.excluded = true, walker.Excluded
+	changed = next.inheritOthers(old, suspect) || !old.scanned || !slices.EqualFunc(found, old.sorted, sameState) || !slices.Equal(next.nested, old.nested) || !slices.Equal(next.excluded, old.excluded)
 	if !changed || ctx.Err() != nil {
 		return false
 	}

@@ -23,6 +23,7 @@ type disk struct {
 	// matching has the files of each filter, sorted.
 	matching [][]*File
 	nested   []string
+	excluded []string
 	// realRoot is the root without links.
 	realRoot string
 	others   sync.Map // path → *other

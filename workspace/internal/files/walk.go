@@ -24,6 +24,8 @@ type Walker struct {
 	Enter func(folder string)
 
 	Files []string
+	// Excluded are the files and folders at which Exclude stopped it.
+	Excluded []string
 	// Nested are the folders below Root that hold a marker.
 	Nested []string
 	// Unreadable are the folders that could not be listed, and git's index if it could not be read.
@@ -80,7 +82,9 @@ func (w *Walker) walk(ctx context.Context, folder string, entries []fs.DirEntry,
 		}
 		below, child := append(names, name), scope.child(name, isFolder)
 		switch {
-		case w.Exclude.Match(below, isFolder) || !w.gitLists(child, isFolder):
+		case w.Exclude.Match(below, isFolder):
+			w.Excluded = append(w.Excluded, filepath.Join(folder, name))
+		case !w.gitLists(child, isFolder):
 		case isFolder:
 			w.descend(ctx, filepath.Join(folder, name), below, child)
 		default:

@@ -22,5 +22,8 @@ func Paths(c *query.Ctx, spot Spot, from string, wanted func(file string) bool) 
 			offers = append(offers, schema.Offer{Text: typed + names[0], Detail: "file", Free: true})
 		}
 	}
+	if strings.Trim(typed, "./") == "" && files.Within(files.Root(c), filepath.Dir(dir)) {
+		offers = append(offers, schema.Offer{Text: typed + "..", Detail: "folder", Free: true})
+	}
 	return offers
 }

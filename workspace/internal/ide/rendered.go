@@ -74,8 +74,10 @@ func rendering(c *query.Ctx, root render.Root, d render.Deployment) (r Rendering
 			gap(fault.Severity == schema.Error, "%s: %s", files.Relative(c, fault.At.File), fault.Message)
 		}
 	}
-	if output.Partial && len(output.Objects)+len(r.Gaps) == 0 {
+	if isSilent := len(output.Objects)+len(r.Gaps) == 0; isSilent && output.Partial {
 		gap(false, "not built, as it is a component or a chart, needs a plugin, or is not in this workspace")
+	} else if isSilent {
+		gap(false, "it applies nothing")
 	}
 	for _, o := range output.Objects {
 		source, object := files.Relative(c, o.Origin.File), schema.Get[schema.Object](o.Value())

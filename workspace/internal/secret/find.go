@@ -30,11 +30,17 @@ func MayBeIn(content string) bool {
 // lastApplied is the annotation in which kubectl keeps a copy of a whole object.
 const lastApplied = "kubectl.kubernetes.io/last-applied-configuration"
 
+// patchOfSecret matches an inline patch that says itself that it is for a Secret.
+var patchOfSecret = regexp.MustCompile(`(?m)^kind: *["']?Secret\b|stringData`)
+
 // Paths returns the places at which a value, or a manifest inside it, holds what is secret.
 // A key may be misspelt or misplaced, so that is all of a Secret but the fields that are known to be harmless.
 func Paths(value any) (paths []schema.Path) {
 	schema.Walk(value, func(at schema.Path, value any) {
 		object, _ := value.(schema.Object)
+		if patch, isText := object["patch"].(string); isText && (schema.Get[string](object, "target", "kind") == "Secret" || patchOfSecret.MatchString(patch)) {
+			paths = append(paths, at.Child("patch"))
+		}
 		if !isSecret(object) {
 			return
 		}

@@ -47,13 +47,16 @@ func (Deployer) Filter() files.Filter {
 
 // Use implements [classify.Tool].
 func (Deployer) Use(c *query.Ctx, path string) classify.Use {
-	if files.Matches(c, path, name) && isSkipped(c, path) {
+	if isSkipped(c, path) {
 		return classify.Use{Role: classify.Input}
 	}
 	return classify.Use{}
 }
 
 func isSkipped(c *query.Ctx, path string) bool {
+	if !files.Matches(c, path, name) {
+		return false
+	}
 	content, _ := files.Text(c, path) // an unreadable file has a finding of its own
 	return strings.Contains(content, skipMarker)
 }

@@ -33,7 +33,7 @@ func newDirectory(c *query.Ctx, dir string, src source) *directory {
 		names, _ := files.Names(dir, path)
 		relative, isManifest := strings.Join(names, "/"), slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(path))
 		isReached := len(names) == 1 || given["recurse"] == true
-		if isManifest && isReached && !isExcluded(relative) && isIncluded(relative) && !(files.Matches(c, path, name) && isSkipped(c, path)) {
+		if isManifest && isReached && !isExcluded(relative) && isIncluded(relative) && !isSkipped(c, path) {
 			d.paths = append(d.paths, path)
 		}
 	}
@@ -61,6 +61,11 @@ func (d *directory) build(c *query.Ctx) *render.Output {
 		}
 		for _, o := range f.Objects {
 			id := identity{o.Origin.Object, schema.GVKOf(o.Value()).Group}
+			if id.group == "kustomize.config.k8s.io" {
+				problem := schema.Errorf(schema.CodeBuildFailed, nil, "Argo CD applies this file as a manifest, since its source is a directory; name this folder as the path, without directory options")
+				output.Faults = append(output.Faults, render.Fault{Problem: problem, At: o.Origin.Child("kind"), InRoot: true})
+				continue
+			}
 			if i, isRepeated := last[id]; isRepeated && id.Name != "" {
 				problem := schema.Warningf(schema.CodeDuplicateValue, nil, "Argo CD drops this %s for another of its name, in %s", id.Kind, files.Relative(c, path))
 				output.Faults = append(output.Faults, render.Fault{Problem: problem, At: output.Objects[i].Origin.Child("metadata", "name"), InRoot: true})

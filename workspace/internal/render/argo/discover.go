@@ -40,6 +40,8 @@ type settings struct {
 	Unrestricted bool
 	// MayBePartial means server-side apply without validation.
 	MayBePartial bool
+	// Refusal, if set, is why Argo CD makes no such application. Its path is in the declaration.
+	Refusal *schema.Problem
 }
 
 // A discovery is all the applications whose sources are this repository.
@@ -128,6 +130,11 @@ func (d *discovery) applicationsOf(c *query.Ctx, declared gitops.Declaration, pa
 	switch schema.GVKOf(declared.Manifest).GroupKind() {
 	case setKind:
 		for _, generated := range generate(c, d.checkout, declared) {
+			if generated.refusal != nil {
+				s := settings{Name: document.IdentityOf(declared.Manifest).Name, Refusal: generated.refusal}
+				apps = append(apps, &application{Declaration: generated.Declaration, parent: parent, settings: s, plan: new(plan)})
+				continue
+			}
 			apps = append(apps, d.sourcesOf(c, generated.Declaration, parent, generated.mayNotExist)...)
 		}
 		return apps
@@ -156,6 +163,9 @@ func (d *discovery) sourcesOf(c *query.Ctx, declared gitops.Declaration, parent 
 			Name: document.IdentityOf(declared.Manifest).Name, Source: source, At: at, Top: d.checkout.Top, Dir: gitops.Join(d.checkout.Top, path),
 			Namespace: schema.Get[string](spec, "destination", "namespace"), Unrestricted: d.unrestricted,
 			MayBePartial: slices.Contains(options, "ServerSideApply=true") && slices.Contains(options, "Validate=false"),
+		}
+		if strings.HasPrefix(path, "/") {
+			s.Refusal = new(schema.Errorf(schema.CodeBuildFailed, at.Child("path"), "Argo CD refuses an absolute path; leave out the first slash"))
 		}
 		isHere := path != "" && source["chart"] == nil && files.Within(files.Root(c), s.Dir)
 		if isHere && kinship != gitops.Foreign && (isSure || gitops.IsEvidence(c, s.Top, path)) {

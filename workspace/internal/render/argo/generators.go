@@ -35,6 +35,8 @@ type generator struct {
 	c          *query.Ctx
 	checkout   files.Checkout
 	goTemplate bool
+	// strict means that a Go template fails on a missing parameter.
+	strict bool
 }
 
 // run returns the parameters of the generator at a path of a set. One that needs a cluster or a service gives one set, of nothing.
@@ -48,7 +50,7 @@ func (g generator) run(set schema.Object, at schema.Path) []parameters {
 	case spec["git"] != nil:
 		found = g.git(schema.Get[schema.Object](spec, "git"))
 	case spec["matrix"] != nil:
-		found = product(g.run(set, at.Child("matrix", "generators", 0)), g.run(set, at.Child("matrix", "generators", 1)))
+		found = g.matrix(set, at.Child("matrix", "generators"))
 	default:
 		return []parameters{{mayNotExist: true}}
 	}
@@ -63,9 +65,13 @@ func writtenAt(place document.Place, values schema.Object) parameters {
 	return p
 }
 
-func product(first, second []parameters) (all []parameters) {
-	for _, a := range first {
-		for _, b := range second {
+// matrix combines two generators, of which the second may use the parameters of the first.
+func (g generator) matrix(set schema.Object, at schema.Path) (all []parameters) {
+	first, set, written := g.run(set, at.Child(0)), runtime.DeepCopyJSON(set), schema.Get[schema.Object](set, at.Child(1)...)
+	for i, second := range g.fill(written, first) {
+		at.Child(1).Set(set, second.Manifest)
+		for _, b := range g.run(set, at.Child(1)) {
+			a := first[i]
 			if len(all) == maxApplications {
 				return all
 			}
@@ -83,8 +89,16 @@ func selected(all []parameters, written schema.Object) []parameters {
 	if runtime.DefaultUnstructuredConverter.FromUnstructured(written, &decoded) != nil {
 		return nil
 	}
-	selector, err := metav1.LabelSelectorAsSelector(&decoded)
-	return slices.DeleteFunc(all, func(p parameters) bool { return err != nil || !selector.Matches(labels.Set(flattened(p.values))) })
+	// Argo CD takes values that no label may have, such as URLs.
+	wanted := labels.SelectorFromValidatedSet(decoded.MatchLabels)
+	expressions, err := metav1.LabelSelectorAsSelector(&metav1.LabelSelector{MatchExpressions: decoded.MatchExpressions})
+	for i := range all {
+		all[i].mayNotExist = all[i].mayNotExist || err != nil
+	}
+	return slices.DeleteFunc(all, func(p parameters) bool {
+		values := labels.Set(flattened(p.values))
+		return !wanted.Matches(values) || err == nil && !expressions.Matches(values)
+	})
 }
 
 // flattened returns each scalar by its keys and indices, joined with dots.

@@ -55,6 +55,8 @@ func (Deployer) Offers(c *query.Ctx, spot guide.Spot) []schema.Offer {
 		return guide.Paths(c, spot, s.top, nil)
 	case spot.Is(s.at.Child("kustomize", "components", schema.Any)...):
 		return guide.Paths(c, spot, s.dir, nil)
+	case spot.Is(s.at.Child("kustomize", "images", schema.Any)...):
+		return kustomize.ImageOffers(s.objects(c)())
 	default:
 		return kustomize.EditOffers(spot, s.at.Child("kustomize"), s.objects(c))
 	}

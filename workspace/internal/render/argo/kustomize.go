@@ -12,7 +12,7 @@ import (
 
 // options are those of a source with a kustomization, which Argo CD changes with `kustomize edit`.
 func (s settings) options(c *query.Ctx, src source) kustomize.Options {
-	options := kustomize.Options{Dir: s.Dir, Unrestricted: s.Unrestricted}
+	options := kustomize.Options{Dir: s.Dir, Unrestricted: s.Unrestricted, Unfilled: true}
 	if given := schema.Get[schema.Object](src.value, "kustomize"); len(given) > 0 {
 		options.Edit = func(e *kustomize.Editor) {
 			for _, field := range []string{"namePrefix", "nameSuffix", "namespace"} {

@@ -1,8 +1,6 @@
 package argo
 
 import (
-	"slices"
-
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace/internal/document"
 	"github.com/crd-ls/crd-ls/workspace/internal/files"
@@ -23,14 +21,16 @@ var settingsOf = query.Define("argo.settings", func(c *query.Ctx, root render.Ro
 // Render implements [render.Renderer].
 func (Deployer) Render(c *query.Ctx, root render.Root) *render.Output {
 	s := settingsOf.Get(c, root)
-	if s.Dir == "" {
-		return &render.Output{Partial: true}
-	}
 	app := func(c *query.Ctx) *application { return discovered.Get(c, query.Whole).byRoot[root] }
-	built := *buildOf(c, s)
-	if !files.Stat.Get(c, s.Dir).IsDir {
-		missing := gitops.NoFolder(c, s.At.Child("path"), schema.Get[string](s.Source, "path"), s.Dir)
-		built.Faults = append(slices.Clip(built.Faults), gitops.FaultOf(missing))
+	built := render.Output{Partial: true}
+	switch {
+	case s.Refusal != nil:
+		built.Faults = []render.Fault{gitops.FaultOf(*s.Refusal)}
+	case s.Dir == "": // the work was cancelled
+	case files.Stat.Get(c, s.Dir).IsDir:
+		built = *buildOf(c, s)
+	default:
+		built.Faults = []render.Fault{gitops.FaultOf(gitops.NoFolder(c, s.At.Child("path"), schema.Get[string](s.Source, "path"), s.Dir))}
 	}
 	objects := make([]*render.Object, len(built.Objects))
 	for i, o := range built.Objects {

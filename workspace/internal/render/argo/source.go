@@ -51,7 +51,7 @@ type layer struct {
 }
 
 func (s settings) source(c *query.Ctx) source {
-	found := source{s.Source, []layer{{gitops.Declared.Child(s.At...), s.Source}}}
+	found := source{withoutUnusedTypes(s.Source), []layer{{gitops.Declared.Child(s.At...), s.Source}}}
 	for _, path := range s.overrideFiles(c) {
 		if _, item, ok := document.Open(c, path).Find(document.Identity{}); ok {
 			found.value = schema.Get[schema.Object](overlaid(found.value, item.Value))
@@ -59,6 +59,22 @@ func (s settings) source(c *query.Ctx) source {
 		}
 	}
 	return found
+}
+
+// withoutUnusedTypes drops options that say nothing, as Argo CD does before it picks the source's type.
+func withoutUnusedTypes(source schema.Object) schema.Object {
+	source = maps.Clone(source)
+	for _, key := range []string{"kustomize", "helm", "directory"} {
+		saysAnything := false
+		schema.Walk(source[key], func(_ schema.Path, value any) {
+			text, _ := value.(string)
+			saysAnything = saysAnything || text != "" || value == true
+		})
+		if !saysAnything {
+			delete(source, key)
+		}
+	}
+	return source
 }
 
 // overlaid applies a JSON merge patch, and changes neither value.

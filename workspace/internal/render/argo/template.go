@@ -1,19 +1,12 @@
 package argo
 
 import (
-	"bytes"
-	"encoding/json"
 	"regexp"
+	"slices"
 	"strings"
-	"sync"
-	"text/template"
-	"time"
 
-	"github.com/Masterminds/sprig/v3"
 	"k8s.io/apimachinery/pkg/runtime"
-	kubejson "k8s.io/apimachinery/pkg/util/json"
 
-	"github.com/crd-ls/crd-ls/internal/worker"
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace/internal/document"
 	"github.com/crd-ls/crd-ls/workspace/internal/files"
@@ -21,12 +14,14 @@ import (
 	"github.com/crd-ls/crd-ls/workspace/internal/render"
 	"github.com/crd-ls/crd-ls/workspace/internal/render/gitops"
 	"github.com/crd-ls/crd-ls/workspace/internal/secret"
+	"github.com/crd-ls/crd-ls/workspace/internal/unknown"
 )
 
 // A generated is an Application that a set makes.
 type generated struct {
 	gitops.Declaration
 	mayNotExist bool
+	refusal     *schema.Problem
 }
 
 // generate returns the Applications of a set. A string that cannot be filled in stays, as a placeholder.
@@ -35,7 +30,8 @@ func generate(c *query.Ctx, checkout files.Checkout, set gitops.Declaration) (ap
 	if patch := schema.Get[string](spec, "templatePatch"); strings.Contains(patch, "source") {
 		return nil // what it builds is not known
 	}
-	g := generator{c, checkout, spec["goTemplate"] == true}
+	g := generator{c, checkout, spec["goTemplate"] == true, slices.Contains(schema.Get[[]any](spec, "goTemplateOptions"), any(strictOption))}
+	named := map[string]bool{}
 	for i, written := range schema.Get[[]any](spec, "generators") {
 		at := schema.Path{"spec", "generators", i}
 		layers := []layer{{gitops.Declared.Child("spec", "template"), spec["template"]}}
@@ -51,7 +47,14 @@ func generate(c *query.Ctx, checkout files.Checkout, set gitops.Declaration) (ap
 		all := g.run(set.Manifest, at)
 		for j, filled := range g.fill(manifest, all) {
 			o := &render.Object{Origin: set.Origin, SourceMap: templateMap{set, source{manifest, layers}, all[j].written}}
-			apps = append(apps, generated{gitops.Declare(gitops.WithManifest(o, filled)), all[j].mayNotExist})
+			app := generated{gitops.Declare(gitops.WithManifest(o, filled.Manifest)), all[j].mayNotExist, filled.Refusal}
+			if name := document.IdentityOf(filled.Manifest).Name; !app.mayNotExist && name != "" && !unknown.HasPlaceholder(name) && spec["templatePatch"] == nil {
+				if named[name] {
+					app.refusal = new(schema.Errorf(schema.CodeDuplicateValue, schema.Path{"metadata", "name"}, "the set makes several Applications named %s", schema.Quote(name)))
+				}
+				named[name] = true
+			}
+			apps = append(apps, app)
 		}
 	}
 	return apps
@@ -74,82 +77,40 @@ func withoutEmpty(value any) any {
 
 var tag = regexp.MustCompile(`\{\{(.*?)\}\}`)
 
+// A filling is a template with one set of parameters in it.
+type filling struct {
+	Manifest schema.Object
+	Refusal  *schema.Problem
+}
+
 // fill returns a template once for each set of parameters, or nothing if that takes too long.
-func (g generator) fill(manifest schema.Object, all []parameters) (filled []schema.Object) {
-	values := make([]schema.Object, len(all))
-	for i, p := range all {
-		values[i] = p.values
-	}
+func (g generator) fill(manifest schema.Object, all []parameters) (filled []filling) {
 	if g.goTemplate {
-		request, _ := json.Marshal(goRequest{manifest, values}) // it came from JSON
-		_ = kubejson.Unmarshal(goTemplates.Get(g.c, query.Stamp(string(request)), func(c *query.Ctx) []byte { return runGoTemplate(c, request) }), &filled)
-		return filled
+		return g.fillGoTemplate(manifest, all)
 	}
-	for _, one := range values {
-		flat := flattened(one)
-		filled = append(filled, eachString(manifest, func(text string) string {
+	for _, p := range all {
+		flat := flattened(p.values)
+		filled = append(filled, filling{Manifest: eachString(manifest, func(_ schema.Path, text string) string {
 			return tag.ReplaceAllStringFunc(text, func(written string) string {
 				if value, isSet := flat[strings.Trim(written, "{} ")]; isSet {
 					return value
 				}
 				return written
 			})
-		}))
+		})})
 	}
 	return filled
 }
 
-func eachString(manifest schema.Object, change func(string) string) schema.Object {
+func eachString(manifest schema.Object, change func(schema.Path, string) string) schema.Object {
 	changed := runtime.DeepCopyJSON(manifest)
 	schema.Walk(manifest, func(at schema.Path, value any) {
 		if text, _ := value.(string); strings.Contains(text, "{{") {
-			at.Set(changed, change(text))
+			at.Set(changed, change(at, text))
 		}
 	})
 	return changed
 }
-
-type goRequest struct {
-	Manifest schema.Object
-	Values   []schema.Object
-}
-
-var goTemplates = query.DefinePart[uint64, []byte]("argo.goTemplates")
-
-func runGoTemplate(c *query.Ctx, request []byte) []byte {
-	const timeLimit = 10 * time.Second
-	filled, err := goTemplateJob.Run(c.Context(), request, timeLimit)
-	if err != nil {
-		c.Volatile()
-	}
-	return filled
-}
-
-// functions lacks those that read the clock, the environment or the network, and Argo CD's own but one.
-var functions = sync.OnceValue(func() template.FuncMap {
-	all := sprig.HermeticTxtFuncMap()
-	all["normalize"] = normalized
-	return all
-})
-
-// goTemplateJob runs in a worker, since a template can loop for ever.
-var goTemplateJob = worker.Define("argo.goTemplate", func(encoded []byte) []byte {
-	var request goRequest
-	_ = json.Unmarshal(encoded, &request) // the caller has encoded it
-	var filled []schema.Object
-	for _, values := range request.Values {
-		filled = append(filled, eachString(request.Manifest, func(text string) string {
-			var out bytes.Buffer
-			t, err := template.New("").Funcs(functions()).Option("missingkey=error").Parse(text)
-			if err != nil || t.Execute(&out, values) != nil {
-				return text
-			}
-			return out.String()
-		}))
-	}
-	encoded, _ = json.Marshal(filled) // it came from JSON
-	return encoded
-})
 
 // A templateMap leads back from a generated Application to its set's template, or to the one parameter that a string has.
 type templateMap struct {

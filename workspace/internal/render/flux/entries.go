@@ -32,7 +32,7 @@ func selfApplying(c *query.Ctx, top string, k gitops.Candidate) (entry, bool) {
 	for _, root := range gitops.Ancestors(top, k.Folder()) {
 		dir := gitops.Join(root, path)
 		// Below the top, a short path such as ./prod fits by chance.
-		if dir == root || !files.Within(dir, k.Folder()) || root != top && !isNamedAsItsSource(k.Declaration) {
+		if dir == root || !files.Within(dir, k.Folder()) || root != top && filepath.Dir(dir) == root && !isNamedAsItsSource(k.Declaration) {
 			continue
 		}
 		s := settings{Artifact: artifact{Root: root, Dir: dir}}

@@ -23,7 +23,7 @@ var (
 var editingFields = []string{"targetNamespace", "namePrefix", "nameSuffix", "patches", "components", "images"}
 
 func (s settings) buildKey() uint64 {
-	values := []any{s.Artifact, s.Spec["ignoreMissingComponents"], s.decrypts()}
+	values := []any{s.Artifact, s.Spec["ignoreMissingComponents"], s.decrypts(), s.Certain}
 	for _, field := range editingFields {
 		values = append(values, s.Spec[field])
 	}
@@ -42,7 +42,7 @@ var inSpec = gitops.Declared.Child("spec")
 func planOf(c *query.Ctx, s settings) *kustomize.Plan {
 	return plans.Get(c, s.buildKey(), func(c *query.Ctx) *kustomize.Plan {
 		absent := s.Artifact.absences(c)
-		options := kustomize.Options{Dir: s.Artifact.Dir, Unrestricted: true, MayBeEmpty: true, Decrypts: s.decrypts(), Absent: absent}
+		options := kustomize.Options{Dir: s.Artifact.Dir, Unrestricted: true, MayBeEmpty: true, Decrypts: s.decrypts(), Unfilled: !s.Certain, NoCharts: s.Certain, Absent: absent}
 		hasKustomization := func(dir string) bool {
 			file := kustomize.FileIn(c, dir)
 			return file != "" && absent(file, false) == ""
@@ -76,6 +76,9 @@ func buildOf(c *query.Ctx, s settings) *render.Output {
 
 // listResources lists every YAML file below a folder, and in place of its files each folder that has a kustomization.
 func listResources(c *query.Ctx, e *kustomize.Editor, dir string, absent func(string, bool) string, hasKustomization func(dir string) bool) {
+	if files.HasExcluded.Get(c, dir) {
+		e.Lacks("the setting exclude leaves out some of its files")
+	}
 	paths := files.Below.Get(c, dir)
 	// Flux walks the tree, so "a/b.yaml" comes before "a.yaml".
 	slices.SortFunc(paths, func(a, b string) int {

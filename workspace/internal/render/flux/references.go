@@ -22,10 +22,55 @@ func (cl *cluster) danglingReferences(c *query.Ctx, app *application) (problems 
 	for i := range schema.Get[[]any](app.Manifest, "spec", "dependsOn") {
 		id := referenceIn(app.Declaration, kustomizationKind.Kind, "dependsOn", i)
 		problems = append(problems, cl.dangling(schema.Path{"spec", "dependsOn", i}, id, cl.identities(c, id.Kind))...)
+		if cl.waitsFor(id, document.IdentityOf(app.Manifest), map[document.Identity]bool{}) {
+			problems = append(problems, schema.Warningf(schema.CodeUnresolvedReference, schema.Path{"spec", "dependsOn", i, "name"}, "this leads back to the Kustomization itself, so it is never applied"))
+		}
 	}
+	problems = append(problems, cl.misspeltVariables(c, app)...)
 	id := referenceIn(app.Declaration, "", "sourceRef")
 	if _, isDefined := cl.find(c, id); !isDefined && app.settings.Artifact.Dir == "" && id != cl.ownSource() && id.Kind != "" {
 		problems = append(problems, cl.dangling(schema.Path{"spec", "sourceRef"}, id, cl.identities(c, id.Kind))...)
+	}
+	return problems
+}
+
+// waitsFor reports whether one Kustomization is another, or depends on it.
+func (cl *cluster) waitsFor(id, other document.Identity, seen map[document.Identity]bool) bool {
+	if id == other || seen[id] {
+		return id == other
+	}
+	seen[id] = true
+	for _, app := range cl.applications {
+		if document.IdentityOf(app.Manifest) != id {
+			continue
+		}
+		for i := range schema.Get[[]any](app.Manifest, "spec", "dependsOn") {
+			if cl.waitsFor(referenceIn(app.Declaration, kustomizationKind.Kind, "dependsOn", i), other, seen) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// misspeltVariables warns of a source of variables that is one slip from an object of the cluster. Most absent ones are made elsewhere.
+func (cl *cluster) misspeltVariables(c *query.Ctx, app *application) (problems []schema.Problem) {
+	for i, written := range schema.Get[[]any](app.Manifest, "spec", "postBuild", "substituteFrom") {
+		id := referenceIn(app.Declaration, "", "postBuild", "substituteFrom", i)
+		if _, isDefined := cl.find(c, id); isDefined || schema.Get[bool](written, "optional") || unknown.HasPlaceholder(id.Name) {
+			continue
+		}
+		var names []string
+		for _, other := range cl.applications {
+			if other.plan != nil {
+				names = append(names, other.plan.Names(id.Kind)...)
+			}
+		}
+		problem := schema.Warningf(schema.CodeUnresolvedReference, schema.Path{"spec", "postBuild", "substituteFrom", i, "name"}, "no %s is named %s", id.Kind, schema.Quote(id.Name))
+		if problem = problem.Suggest(id.Name, names); problem.Suggestion != "" && !slices.Contains(names, id.Name) {
+			problem.Certain = false
+			problems = append(problems, problem)
+		}
 	}
 	return problems
 }

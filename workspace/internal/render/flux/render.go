@@ -1,6 +1,7 @@
 package flux
 
 import (
+	"regexp"
 	"slices"
 
 	"github.com/crd-ls/crd-ls/schema"
@@ -42,6 +43,9 @@ func (Deployer) Render(c *query.Ctx, root render.Root) *render.Output {
 	return gitops.Finish(&built, objects, func(place document.Place) document.Place { return resolve(c, app, place) })
 }
 
+// skipMark matches, in JSON, the labels and annotations for which Flux does not apply an object.
+var skipMark = regexp.MustCompile(`"kustomize\.toolkit\.fluxcd\.io/(?i:reconcile":"disabled|ssa":"ignore)"`)
+
 // finish does to built objects what Flux does after the build.
 func (s settings) finish(c *query.Ctx, built []*render.Object, app func(*query.Ctx) *application) ([]*render.Object, error) {
 	substituted, err := s.Variables.substitute(c, built)
@@ -51,8 +55,8 @@ func (s settings) finish(c *query.Ctx, built []*render.Object, app func(*query.C
 	objects := make([]*render.Object, len(built))
 	for i, before := range built {
 		o, done := new(*before), substituted[i]
-		o.SourceMap = sourceMap{before, s, app}
-		o.Literal, o.NeedsNamespace = s.Certain && !done.HasUnknown, s.Certain
+		o.SourceMap = sourceMap{before, done.JSON, s, app}
+		o.Literal, o.NeedsNamespace = s.Certain && !done.HasUnknown, s.Certain && !skipMark.Match(o.JSON)
 		if o.Problems = done.Warnings; done.Refusal != nil {
 			o.Refusal = done.Refusal
 		} else if done.JSON != nil {

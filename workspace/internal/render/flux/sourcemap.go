@@ -34,8 +34,9 @@ func resolve(c *query.Ctx, find func(*query.Ctx) *application, place document.Pl
 
 // A sourceMap leads back from an object as Flux applies it.
 type sourceMap struct {
-	// built is the object before its variables are filled in.
+	// built is the object before its variables are filled in, and filled its JSON afterwards, if that differs.
 	built    *render.Object
+	filled   []byte
 	settings settings
 	app      func(*query.Ctx) *application
 }
@@ -58,9 +59,17 @@ func (m sourceMap) Secrets() *secret.Texts {
 	secrets := new(secret.Texts)
 	secrets.Merge(m.built.Secrets())
 	for name, v := range m.settings.Variables.Values {
-		if v.Secret && strings.Contains(string(m.built.JSON), name) {
-			secrets.Add(v.Text)
+		if !v.Secret || !strings.Contains(string(m.built.JSON), name) {
+			continue
 		}
+		secrets.Add(v.Text)
+		// An operator, or YAML itself, may have changed the value.
+		filled := (&render.Object{JSON: m.filled}).Value()
+		schema.Walk(m.built.Value(), func(at schema.Path, value any) {
+			if text, _ := value.(string); !v.Unknown && strings.Contains(text, "{"+name) {
+				secrets.AddValue(schema.Get[any](filled, at...))
+			}
+		})
 	}
 	return secrets
 }

@@ -73,20 +73,33 @@ func (vs variables) substituteIn(object []byte) (done substitution) {
 	if done.JSON, done.HasUnknown, err = vs.fillIn(value); err != nil {
 		return substitution{Refusal: new(vs.whyRefused(value))}
 	}
+	filled, isSecret := (&render.Object{JSON: done.JSON}).Value(), schema.GVKOf(value).Kind == "Secret"
 	schema.Walk(value, func(at schema.Path, value any) {
 		text, _ := value.(string)
 		warned := map[string]bool{}
+		if _, isText := schema.Get[any](filled, at...).(string); !isText && strings.HasPrefix(text, "${") {
+			done.Warnings = append(done.Warnings, lostQuotes(at))
+		}
 		for _, e := range expressionsIn(text) {
 			if _, isSet := vs.Values[e.name]; !isSet && !vs.Open && !e.hasDefault && !warned[e.name] {
 				problem := schema.Warningf(schema.CodeUnresolvedReference, at, "no variable is named %s, so Flux leaves it empty, or fails in strict mode", schema.Quote(e.name))
 				if closest := schema.Closest(e.name, schema.SortedKeys(vs.Values)); closest != "" {
 					problem.Message += "; did you mean " + schema.Quote(closest) + "?"
+				} else if isSecret { // the name may be a part of a password
+					problem.Message = "Flux takes a part of this value for a variable that is not set, and leaves it empty; to keep the text, write $${"
 				}
 				done.Warnings, warned[e.name] = append(done.Warnings, problem.In(e.Start, e.End)), true
 			}
 		}
 	})
 	return done
+}
+
+// lostQuotes is a hint, which shows only with the cluster's own error.
+func lostQuotes(at schema.Path) schema.Problem {
+	hint := schema.Errorf(schema.CodeWrongType, at, "Flux drops the quotes around a variable, so for a string put them inside its value")
+	hint.Severity = schema.Info
+	return hint
 }
 
 // fillIn works on a value printed anew as YAML, as Flux does. So the author's quotes are gone.

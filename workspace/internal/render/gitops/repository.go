@@ -44,10 +44,12 @@ func KinshipOf(checkout files.Checkout, url, revision string) Kinship {
 	hasRemote := func(same func(remote string) bool) bool {
 		return slices.ContainsFunc(checkout.Remotes, func(remote string) bool { return same(Address(remote)) })
 	}
+	mains := []string{"main", "master"}
+	isOtherMain := slices.Contains(mains, branch) && slices.Contains(mains, checkout.Branch) && branch != checkout.Branch
 	switch {
-	case !slices.Contains([]string{"", "HEAD", "main", "master", checkout.Branch}, branch):
+	case !slices.Contains(append(mains, "", "HEAD", checkout.Branch), branch):
 		return Foreign
-	case hasRemote(func(remote string) bool { return remote == address }):
+	case !isOtherMain && hasRemote(func(remote string) bool { return remote == address }):
 		return Same
 	case checkout.Remotes == nil, hasRemote(func(remote string) bool { return path.Base(remote) == path.Base(address) }): // an archive, a fork or a mirror
 		return Likely

@@ -1,7 +1,10 @@
 package kustomize
 
 import (
+	"fmt"
+	"slices"
 	"sort"
+	"strings"
 
 	kubejson "k8s.io/apimachinery/pkg/util/json"
 
@@ -30,6 +33,9 @@ func (p *Plan) locate(c *query.Ctx, cause string) render.Fault {
 		return inRoot(faultAt(at, "kustomize build fails: %s", describeFailure(cause, secrets)))
 	}
 	st := p.steps[count-1]
+	if p.isUnfilled(st, st.item) {
+		return p.notBuilt("not built", gap{at: st.at, reason: "this is not filled in yet"})
+	}
 	secrets.Merge(st.secrets())
 	f := failure{p, st, p.objectsBefore(c, count-1), document.Place{File: st.folder.file, Path: st.place()}}
 	fault, explained := f.explain(cause)
@@ -106,6 +112,9 @@ func (f failure) explain(cause string) (render.Fault, bool) {
 	case st.at[0] == "replicas":
 		name, workloads := schema.Get[string](st.item, "name"), f.names(scalable...)
 		return suggesting(faultAt(f.entry.Child("name"), "no workload is named %s", schema.Quote(name)), name, workloads), isMissingWorkload(cause)
+	case st.origins != nil && st.resources == "":
+		i := slices.IndexFunc(schema.Get[[]any](st.item, "literals"), func(literal any) bool { return strings.Index(fmt.Sprint(literal), "=") < 1 })
+		return faultAt(f.entry.Child("literals", i), "a literal must be KEY=VALUE"), i >= 0
 	case st.resources != "" && isRepeatedObject(cause):
 		return f.explainRepeat()
 	}

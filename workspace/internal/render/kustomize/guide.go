@@ -26,8 +26,6 @@ func (Renderer) Offers(c *query.Ctx, spot guide.Spot) []schema.Offer {
 		return guide.Paths(c, spot, dir, func(file string) bool {
 			return !isKustomizationFile(file) && !slices.ContainsFunc(listed, func(r reference) bool { return r.in(dir) == file && !r.Path.Equal(spot.Path) })
 		})
-	case spot.Is("replicas", schema.Any, "name"):
-		return offersOf(slices.DeleteFunc(objects(), func(o schema.Object) bool { return !slices.Contains(scalable, schema.GVKOf(o).Kind) }), "name")
 	}
 	return EditOffers(spot, nil, objects)
 }
@@ -42,15 +40,17 @@ func useAt(spot guide.Spot) (u use, isPath bool) {
 	return 0, false
 }
 
-// EditOffers has the offers for the targets and images in a mapping at a path, which Flux and Argo CD write as a kustomization does.
+// EditOffers has the offers for the targets, replicas and images in a mapping at a path, which Flux and Argo CD write as a kustomization does.
 func EditOffers(spot guide.Spot, at schema.Path, objects func() []schema.Object) []schema.Offer {
 	switch {
 	case spot.Is(at.Child("patches", schema.Any, "target", schema.Any)...), spot.Is(at.Child("patchesJson6902", schema.Any, "target", schema.Any)...):
 		others := Strings(schema.Get[any](spot.Value, spot.Path.Parent()...), targetKeys...)
 		delete(others, spot.Path.Key())
 		return offersOf(taken(objects(), others), spot.Path.Key())
+	case spot.Is(at.Child("replicas", schema.Any, "name")...):
+		return offersOf(slices.DeleteFunc(objects(), func(o schema.Object) bool { return !slices.Contains(scalable, schema.GVKOf(o).Kind) }), "name")
 	case spot.Is(at.Child("images", schema.Any, "name")...):
-		return imagesOf(objects())
+		return ImageOffers(objects())
 	}
 	return nil
 }
@@ -70,7 +70,8 @@ func offersOf(objects []schema.Object, key string) (offers []schema.Offer) {
 	return offers
 }
 
-func imagesOf(objects []schema.Object) (offers []schema.Offer) {
+// ImageOffers offers the names of the images in some objects.
+func ImageOffers(objects []schema.Object) (offers []schema.Offer) {
 	for _, o := range objects {
 		schema.Walk(o, func(at schema.Path, value any) {
 			if text, isText := value.(string); isText && at.Key() == "image" {

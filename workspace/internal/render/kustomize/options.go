@@ -1,8 +1,10 @@
 package kustomize
 
 import (
+	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"sigs.k8s.io/kustomize/api/konfig"
 
@@ -20,6 +22,10 @@ type Options struct {
 	Unrestricted bool
 	// MayBeEmpty accepts a kustomization that says nothing, and Decrypts that SOPS has encrypted a patch.
 	MayBeEmpty, Decrypts bool
+	// Unfilled means that placeholders in the edits are filled in before the real build.
+	Unfilled bool
+	// NoCharts means that the real build refuses helmCharts.
+	NoCharts bool
 	// Absent, if set, says why the build would not see a path that exists, or gives "".
 	Absent func(path string, isDir bool) string
 	// Edit, if set, changes the folder's kustomization before the build.
@@ -32,6 +38,7 @@ type Options struct {
 type Editor struct {
 	spec  schema.Object
 	edits []edit
+	gaps  []gap
 }
 
 type edit struct {
@@ -54,6 +61,9 @@ func (e *Editor) Append(field string, item any, from document.Place) {
 	e.spec[field] = append(list, item)
 	e.edits = append(e.edits, edit{schema.Path{field, len(list)}, from})
 }
+
+// Lacks notes why some resources are missing from the kustomization.
+func (e *Editor) Lacks(reason string) { e.gaps = append(e.gaps, gap{reason: reason, adds: true}) }
 
 // Named returns the index of the item of a list that has a name, or -1.
 func (e *Editor) Named(field, name string) int {
@@ -135,7 +145,22 @@ func (p *Plan) top(c *query.Ctx, key folderKey) *folder {
 	p.options.Edit(e)
 	p.edits, f.empty = e.edits, f.empty && len(e.edits) == 0
 	vet(c, f)
+	f.gaps = append(f.gaps, e.gaps...)
+	for _, st := range f.steps {
+		if p.isUnfilled(st, schema.Get[any](st.item, "target")) {
+			f.gaps = append(f.gaps, gap{at: st.at, reason: "the target of a patch is not filled in yet"})
+		}
+	}
 	return f
+}
+
+// isUnfilled reports whether a step is an edit with a placeholder in a part of it.
+func (p *Plan) isUnfilled(st *step, part any) bool {
+	if !p.options.Unfilled || st.folder.dir != p.dir || !slices.ContainsFunc(p.edits, func(e edit) bool { return e.at.HasPrefix(st.at...) }) {
+		return false
+	}
+	text := fmt.Sprint(part)
+	return strings.Contains(text, "${") || strings.Contains(text, "{{")
 }
 
 // written returns where a place in the edited kustomization is really written.
@@ -184,4 +209,16 @@ func (p *Plan) Holds(wanted func(document.Identity) bool) bool {
 		}
 	}
 	return false
+}
+
+// Names returns, in order, those that the objects of a kind have where the build reads or generates them.
+func (p *Plan) Names(kind string) (names []string) {
+	p.Holds(func(id document.Identity) bool {
+		if id.Kind == kind {
+			names = append(names, id.Name)
+		}
+		return false
+	})
+	slices.Sort(names)
+	return names
 }

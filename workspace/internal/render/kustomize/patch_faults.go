@@ -85,7 +85,9 @@ func (f failure) explainMerge(at document.Place, patch, target schema.Object) (r
 	}
 	for _, o := range aimedAt {
 		if p, found := misfit(patch, o.value); found {
-			return faultAt(at.Child(p.Path...), "%s", p.Message), true
+			fault := faultAt(at.Child(p.Path...), "%s", p.Message)
+			fault.Code = cmp.Or(p.Code, fault.Code) // so that it is one finding with that of the patch's own file
+			return fault, true
 		}
 	}
 	return render.Fault{}, false

@@ -27,6 +27,7 @@ const (
 // A Plan is the tree of kustomizations below one overlay.
 type Plan struct {
 	options    Options
+	dir        string
 	edits      []edit
 	restricted bool
 	// folders has each folder once, the overlay first; steps has their steps in the order in which they are first taken.
@@ -54,9 +55,9 @@ func NewPlan(c *query.Ctx, options Options) *Plan {
 		options: options, restricted: !options.Unrestricted && isRestricted.Get(c, query.Whole),
 		sources: map[string]*source{}, above: map[*folder][]*folder{},
 	}
-	dir := cmp.Or(files.Stat.Get(c, options.Dir).Resolved, options.Dir)
+	p.dir = cmp.Or(files.Stat.Get(c, options.Dir).Resolved, options.Dir)
 	p.secrets = sync.OnceValue(p.findSecrets)
-	p.visit(c, p.top(c, folderKey{dir, p.restricted}), nil, nil)
+	p.visit(c, p.top(c, folderKey{p.dir, p.restricted}), nil, nil)
 	for _, st := range p.steps {
 		if st.resources != "" {
 			p.sources[st.resources] = p.sourceOf(c, st)
@@ -82,6 +83,10 @@ func (p *Plan) visit(c *query.Ctx, f *folder, via schema.Path, above []*folder) 
 			p.faults = append(p.faults, render.FaultIn(f.file, schema.Errorf(schema.CodeMissingField, nil, "kustomize refuses an empty kustomization; write at least `resources: []`")))
 		}
 		for _, g := range f.gaps {
+			if p.options.NoCharts && g.at.HasPrefix("helmCharts") {
+				refused := schema.Errorf(schema.CodeBuildFailed, g.at, "what deploys this builds without helmCharts; use a HelmRelease")
+				p.faults = append(p.faults, inRoot(render.FaultIn(f.file, refused.AtKey())))
+			}
 			if via != nil {
 				g.at = via
 			}
@@ -99,13 +104,24 @@ func (p *Plan) visit(c *query.Ctx, f *folder, via schema.Path, above []*folder) 
 		if st.child == "" {
 			continue
 		}
-		if child := folders.Get(c, folderKey{st.child, p.restricted}); !slices.ContainsFunc(above, child.is) {
+		child := folders.Get(c, folderKey{st.child, p.restricted})
+		if first && child.spec != nil && child.component != (st.at[0] == "components") {
+			p.faults = append(p.faults, render.FaultIn(f.file, misplaced(st, child)))
+		}
+		if !slices.ContainsFunc(above, child.is) {
 			p.visit(c, child, via, above)
 		} else if first {
 			cycle := schema.Errorf(schema.CodeBuildFailed, st.at, "%s leads back to this kustomization; kustomize refuses a cycle", schema.Quote(st.item))
 			p.faults = append(p.faults, render.FaultIn(f.file, cycle))
 		}
 	}
+}
+
+func misplaced(st *step, child *folder) schema.Problem {
+	if child.component {
+		return schema.Errorf(schema.CodeBuildFailed, st.at, "%s is a Component; list it under components, not among resources", schema.Quote(st.item))
+	}
+	return schema.Errorf(schema.CodeBuildFailed, st.at, "%s is no Component; list it under resources, or give it kind: Component", schema.Quote(st.item))
 }
 
 func (p *Plan) add(c *query.Ctx, st *step, via schema.Path) {

@@ -75,7 +75,7 @@ func (m sourceMap) locate(object any, at schema.Path) (cause, base document.Plac
 		for _, t := range st.traces(built, written, at) {
 			// A later patch takes the blame if it leads further, or if it wrote what came out.
 			whole := t.depth == len(at)
-			if whole && (!exists || isPartOf(t.value, value) && (best.depth < len(at) || !isPartOf(value, best.value))) || !whole && (t.depth > best.depth || t.replacesItem(built, at, best)) {
+			if whole && (!exists || isEmptied(value, best.value) || isPartOf(t.value, value) && (best.depth < len(at) || !isPartOf(value, best.value))) || !whole && (t.depth > best.depth || t.replacesItem(built, at, best)) {
 				best = t
 			}
 		}
@@ -88,6 +88,12 @@ func (m sourceMap) locate(object any, at schema.Path) (cause, base document.Plac
 		}
 	}
 	return best.Place, base
+}
+
+// isEmptied reports whether a list has lost all its items, as it does when a patch has one without its merge key.
+func isEmptied(now, before any) bool {
+	list, isList := now.([]any)
+	return isList && len(list) == 0 && len(schema.Get[[]any](before)) > 0
 }
 
 // replacesItem reports whether a patch that lacks a path has put its own item in the place of an earlier one.
