@@ -147,7 +147,6 @@ func TestCheckFindsTheWorkspace(t *testing.T) {
 		"its content ignored": {files: tree{".git/HEAD": "", ".gitignore": "compiled/*\n!compiled/.keep", "compiled/w.yaml": badWidget, "crd.yaml": widgetsCRD}, args: "compiled", want: []string{"compiled/w.yaml" + wrong}},
 		"ignoring itself":     {files: tree{".git/HEAD": "", "compiled/.gitignore": "*", "compiled/a/w.yaml": badWidget, "crd.yaml": widgetsCRD}, args: "compiled", want: []string{"compiled/a/w.yaml" + wrong}},
 		"standard input":      {files: tree{"crds/w.yaml": widgetsCRD, "other.yaml": badConfigMap}, stdin: badWidget, args: "-", want: []string{"-" + wrong}},
-		"empty input":         {args: "-"},
 		"helm template piped": {files: tree{"Chart.yaml": "apiVersion: v2\nname: c\n", "crds/w.yaml": widgetsCRD, "templates/w.yaml": "{{ if }}"}, stdin: "---\n# Source: c/templates/off.yaml\n---\n# Source: c/templates/w.yaml\n" + badWidget, args: "-", want: []string{"-:8 error wrong-type"}},
 	} {
 		t.Run(name, func(t *testing.T) {

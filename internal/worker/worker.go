@@ -66,6 +66,9 @@ func Enabled() bool { return enabled.Load() }
 // Run does the job, within a time limit and until ctx ends. In a program that does
 // not call [Main] it runs in this process, where it is only abandoned, not stopped.
 func (j Job[In, Out]) Run(ctx context.Context, in In, limit time.Duration) (out Out, err error) {
+	if limit <= 0 { // else a quick job would race its timer
+		return out, ErrTooSlow
+	}
 	r := new(reply[Out])
 	if enabled.Load() {
 		err = call(ctx, limit, j.name, in, r)

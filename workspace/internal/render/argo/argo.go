@@ -13,7 +13,7 @@ import (
 	"github.com/crd-ls/crd-ls/workspace/internal/files"
 	"github.com/crd-ls/crd-ls/workspace/internal/query"
 	"github.com/crd-ls/crd-ls/workspace/internal/render"
-	"github.com/crd-ls/crd-ls/workspace/internal/render/kustomize"
+	"github.com/crd-ls/crd-ls/workspace/internal/render/gitops"
 )
 
 const (
@@ -29,7 +29,7 @@ var (
 )
 
 // Deployer implements [render.Deployer].
-type Deployer struct{}
+type Deployer struct{ gitops.Tool }
 
 // Name implements [classify.Tool].
 func (Deployer) Name() string { return name }
@@ -59,20 +59,6 @@ func isSkipped(c *query.Ctx, path string) bool {
 	}
 	content, _ := files.Text(c, path) // an unreadable file has a finding of its own
 	return strings.Contains(content, skipMarker)
-}
-
-// Sources implements [classify.Tool]. Argo CD sees only what git has, and the scan lists that.
-func (Deployer) Sources(*query.Ctx) []string { return nil }
-
-// Format implements [classify.Tool]. Its build files are manifests.
-func (Deployer) Format() *classify.Format { return nil }
-
-// Reads implements [classify.Tool].
-func (Deployer) Reads(schema.GVK) bool { return false }
-
-// MayMend implements [render.Renderer].
-func (Deployer) MayMend(role classify.Role, object schema.Object, p schema.Problem) bool {
-	return kustomize.Renderer{}.MayMend(role, object, p)
 }
 
 // Deployments implements [render.Deployer].

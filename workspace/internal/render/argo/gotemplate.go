@@ -70,7 +70,7 @@ func (g generator) fillGoTemplate(manifest schema.Object, all []parameters) (fil
 
 var errNotRun = errors.New("this function is not run here")
 
-// functions only names those that read the clock, the environment or the network, and Argo CD's own but one.
+// functions only names those that read the clock or are random, and Argo CD's own but one.
 var functions = sync.OnceValue(func() template.FuncMap {
 	all := template.FuncMap{}
 	for _, name := range slices.AppendSeq([]string{"slugify", "toYaml", "fromYaml", "fromYamlArray"}, maps.Keys(sprig.TxtFuncMap())) {
@@ -78,6 +78,9 @@ var functions = sync.OnceValue(func() template.FuncMap {
 	}
 	maps.Copy(all, sprig.HermeticTxtFuncMap())
 	all["normalize"] = normalized
+	for _, name := range []string{"env", "expandenv", "getHostByName"} { // Argo CD has none of these
+		delete(all, name)
+	}
 	return all
 })
 

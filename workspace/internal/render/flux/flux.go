@@ -16,7 +16,7 @@ import (
 	"github.com/crd-ls/crd-ls/workspace/internal/files"
 	"github.com/crd-ls/crd-ls/workspace/internal/query"
 	"github.com/crd-ls/crd-ls/workspace/internal/render"
-	"github.com/crd-ls/crd-ls/workspace/internal/render/kustomize"
+	"github.com/crd-ls/crd-ls/workspace/internal/render/gitops"
 )
 
 const name = "flux"
@@ -24,7 +24,7 @@ const name = "flux"
 var kustomizationKind = schema.GroupKind{Group: "kustomize.toolkit.fluxcd.io", Kind: "Kustomization"}
 
 // Deployer implements [render.Deployer].
-type Deployer struct{}
+type Deployer struct{ gitops.Tool }
 
 // Name implements [classify.Tool].
 func (Deployer) Name() string { return name }
@@ -47,20 +47,6 @@ func (Deployer) Use(_ *query.Ctx, path string) classify.Use {
 		return classify.Use{Role: classify.Input}
 	}
 	return classify.Use{}
-}
-
-// Sources implements [classify.Tool]. Flux sees only what git has, and the scan lists that.
-func (Deployer) Sources(*query.Ctx) []string { return nil }
-
-// Format implements [classify.Tool]. Its build files are manifests.
-func (Deployer) Format() *classify.Format { return nil }
-
-// Reads implements [classify.Tool].
-func (Deployer) Reads(schema.GVK) bool { return false }
-
-// MayMend implements [render.Renderer].
-func (Deployer) MayMend(role classify.Role, object schema.Object, p schema.Problem) bool {
-	return kustomize.Renderer{}.MayMend(role, object, p)
 }
 
 // Deployments implements [render.Deployer].
