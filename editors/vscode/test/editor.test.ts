@@ -30,7 +30,7 @@ before(async () => {
     "blog.yaml": "",
     ".vscode/settings.json": settings,
     ".crd-ls.yaml": 'skipGroups: ["*"]\n',
-    "kustomization.yaml": "namePrefix: live-\nconfigMapGenerator: [{name: settings}]\n",
+    "live/kustomization.yaml": "namePrefix: live-\nconfigMapGenerator: [{name: settings}]\n",
   };
   w = await server.open(examples, files, "blog.yaml");
 });
