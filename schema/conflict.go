@@ -11,6 +11,11 @@ type Rival struct {
 // Rivals returns the workspace's templates that take a claim's plural for
 // another kind, or that derive another CRD for its kind. Equal copies are none.
 func (r *Registry) Rivals(e *Entry, claim Claim) []Rival {
+	return r.RivalsAmong(e, claim, func(*Entry) bool { return true })
+}
+
+// RivalsAmong is [Registry.Rivals] among the templates that count. It derives no others, which is what takes time.
+func (r *Registry) RivalsAmong(e *Entry, claim Claim, counts func(*Entry) bool) []Rival {
 	var rivals []Rival
 	for _, other := range r.entries {
 		if e.Imported || other.Imported || other.Template == e.Template || !e.Reach.Has(other.Place) || !other.Reach.Has(e.Place) {
@@ -19,8 +24,8 @@ func (r *Registry) Rivals(e *Entry, claim Claim) []Rival {
 		for _, theirs := range other.Claims {
 			switch {
 			case theirs.Group != claim.Group:
-			case theirs.Kind == claim.Kind && r.deriveDifferently(e, other, claim.GroupKind),
-				theirs.Kind != claim.Kind && theirs.Plural == claim.Plural && claim.Plural != "":
+			case theirs.Kind == claim.Kind && counts(other) && r.deriveDifferently(e, other, claim.GroupKind),
+				theirs.Kind != claim.Kind && theirs.Plural == claim.Plural && claim.Plural != "" && counts(other):
 				rivals = append(rivals, Rival{other, theirs})
 			}
 		}

@@ -31,13 +31,13 @@ func (Check) Run(pass *check.Pass) (problems []check.Problem) {
 			continue
 		}
 		for _, claim := range e.Claims {
-			others := slices.DeleteFunc(registry.Whole(pass.Ctx).Rivals(e, claim), func(other schema.Rival) bool {
-				theirs := registry.SourceOf(other.Entry)
-				isRelease := other.Entry.System == e.System && theirs.Name == source.Name && theirs.File.Path != pass.File
+			others := registry.Whole(pass.Ctx).RivalsAmong(e, claim, func(other *schema.Entry) bool {
+				theirs := registry.SourceOf(other)
+				isRelease := other.System == e.System && theirs.Name == source.Name && theirs.File.Path != pass.File
 				if pass.Written != nil {
-					return isRelease
+					return !isRelease
 				}
-				return !isRelease || document.IdentityOf(pass.Value()).Name != source.Name || !goesWith(pass, theirs.File.Path)
+				return isRelease && goesWith(pass, theirs.File.Path) && document.IdentityOf(pass.Value()).Name == source.Name
 			})
 			if len(others) > 0 {
 				problems = append(problems, describe(pass.Ctx, claim, others))
