@@ -33,7 +33,7 @@ func (Check) Run(pass *check.Pass) (problems []check.Problem) {
 		for _, claim := range e.Claims {
 			others := registry.Whole(pass.Ctx).RivalsAmong(e, claim, func(other *schema.Entry) bool {
 				theirs := registry.SourceOf(other)
-				isRelease := other.System == e.System && theirs.Name == source.Name && theirs.File.Path != pass.File
+				isRelease := other.System.Name() == e.System.Name() && theirs.Name == source.Name && theirs.File.Path != pass.File
 				if pass.Written != nil {
 					return !isRelease
 				}

@@ -122,10 +122,11 @@ type templateMap struct {
 var firstKey = regexp.MustCompile(`^[\s.-]*([\w-]+)`)
 
 // Locate implements [render.SourceMap].
-func (m templateMap) Locate(c *query.Ctx, _ any, p schema.Problem) (cause, base document.Place) {
+func (m templateMap) Locate(c *query.Ctx, object any, p schema.Problem) (cause, base document.Place) {
 	base = m.template.placeOf(p.Path...)
 	cause, text := base, schema.Get[string](m.template.value, p.Path...)
-	if tags := tag.FindAllStringSubmatch(text, -1); len(tags) == 1 && !strings.Contains(text, "\n") {
+	isFilled := schema.Get[string](object, p.Path...) != text
+	if tags := tag.FindAllStringSubmatch(text, -1); isFilled && len(tags) == 1 && !strings.Contains(text, "\n") {
 		if key := firstKey.FindStringSubmatch(tags[0][1]); key != nil && m.written[key[1]].File != "" {
 			cause = m.written[key[1]]
 		}
