@@ -38,8 +38,10 @@ func Definition(c *query.Ctx, path string, offset int) (document.Location, bool)
 }
 
 func locate(c *query.Ctx, place document.Place) document.Location {
-	if d, item, ok := document.Open(c, place.File).Find(place.Object); ok && place.Path != nil {
-		return d.Location(d.Find(item.Path.Child(place.Path...)).Name().Span)
+	if place.Path != nil {
+		if d, item, ok := document.Open(c, place.File).Find(place.Object); ok {
+			return d.Location(d.Find(item.Path.Child(place.Path...)).Name().Span)
+		}
 	}
 	return document.Location{Path: place.File}
 }

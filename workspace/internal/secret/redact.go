@@ -23,24 +23,26 @@ func Redact(object schema.Object, others *Texts) {
 		}
 	}
 	if others != nil && len(others.values)+len(others.short) > 0 {
-		others.redact(object)
+		redactor{others, others.Distinctive()}.redact(object)
 	}
 }
 
-func (t *Texts) redact(value any) any {
+type redactor struct{ all, distinctive *Texts }
+
+func (r redactor) redact(value any) any {
 	switch value := value.(type) {
 	case schema.Object:
 		for _, key := range schema.SortedKeys(value) {
-			child := t.redact(value[key])
+			child := r.redact(value[key])
 			delete(value, key)
-			value[t.Distinctive().Hide(key)] = child
+			value[r.distinctive.Hide(key)] = child
 		}
 	case []any:
 		for i, item := range value {
-			value[i] = t.redact(item)
+			value[i] = r.redact(item)
 		}
 	case string, int64, float64:
-		if t.shows(fmt.Sprint(value)) {
+		if r.shows(fmt.Sprint(value)) {
 			return Hidden
 		}
 	}
@@ -48,8 +50,8 @@ func (t *Texts) redact(value any) any {
 }
 
 // shows reports whether a text has a secret in it, plain or in base64, or is a telling part of one.
-func (t *Texts) shows(text string) bool {
+func (r redactor) shows(text string) bool {
 	decoded, _ := base64.StdEncoding.DecodeString(text) // what is not base64 gives too little to match
 	isLong := len(text) > longestOwnWord
-	return t.Hide(text) != text || slices.Contains(t.short, text) || isLong && (t.Holds(text) || t.Distinctive().Hide(string(decoded)) != string(decoded))
+	return r.all.Hide(text) != text || slices.Contains(r.all.short, text) || isLong && (r.all.Holds(text) || r.distinctive.Hide(string(decoded)) != string(decoded))
 }

@@ -1,8 +1,10 @@
 package flux
 
 import (
+	"bytes"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace/internal/document"
@@ -58,16 +60,16 @@ func (m sourceMap) Locate(c *query.Ctx, _ any, p schema.Problem) (cause, base do
 func (m sourceMap) Secrets() *secret.Texts {
 	secrets := new(secret.Texts)
 	secrets.Merge(m.built.Secrets())
+	before, filled := sync.OnceValue(m.built.Value), sync.OnceValue((&render.Object{JSON: m.filled}).Value)
 	for name, v := range m.settings.Variables.Values {
-		if !v.Secret || !strings.Contains(string(m.built.JSON), name) {
+		if !v.Secret || !bytes.Contains(m.built.JSON, []byte(name)) {
 			continue
 		}
 		secrets.Add(v.Text)
 		// An operator, or YAML itself, may have changed the value.
-		filled := (&render.Object{JSON: m.filled}).Value()
-		schema.Walk(m.built.Value(), func(at schema.Path, value any) {
+		schema.Walk(before(), func(at schema.Path, value any) {
 			if text, _ := value.(string); !v.Unknown && strings.Contains(text, "{"+name) {
-				secrets.AddValue(schema.Get[any](filled, at...))
+				secrets.AddValue(schema.Get[any](filled(), at...))
 			}
 		})
 	}

@@ -1,6 +1,7 @@
 package kustomize
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 
@@ -98,7 +99,7 @@ func (Renderer) Link(c *query.Ctx, spot guide.Spot) *document.Place {
 	}
 	for _, r := range pathsIn(spot.Value) {
 		if target := r.in(filepath.Dir(spot.File)); r.Path.Equal(spot.Path) && files.Stat.Get(c, target).Exists() {
-			return &document.Place{File: append(kustomizationsIn(c, target), target)[0]}
+			return &document.Place{File: cmp.Or(FileIn(c, target), target)}
 		}
 	}
 	return nil

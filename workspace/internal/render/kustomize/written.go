@@ -1,6 +1,7 @@
 package kustomize
 
 import (
+	"cmp"
 	"path/filepath"
 
 	"sigs.k8s.io/kustomize/api/types"
@@ -46,7 +47,7 @@ func WrittenIn(c *query.Ctx, dir string) []schema.Object {
 func (all *collector) addListed(file string, kustomization any) {
 	for _, r := range pathsIn(kustomization) {
 		if target := r.in(filepath.Dir(file)); r.use == asResource || r.use == asComponent {
-			all.add(append(kustomizationsIn(all.c, target), target)[0])
+			all.add(cmp.Or(FileIn(all.c, target), target))
 		}
 	}
 }
