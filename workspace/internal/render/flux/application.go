@@ -44,8 +44,13 @@ type settings struct {
 func (app *application) settle(c *query.Ctx) {
 	cl, s := app.cluster, &app.settings
 	app.root = render.Root{Renderer: name, File: app.Origin.File, Params: cl.name + " " + app.Title(), Unconfined: true}
-	if app.root.Noun, app.root.Name = "cluster", cl.name; cl.entry == nil {
-		app.root.Noun, app.root.Name = "", document.IdentityOf(app.Manifest).Name
+	switch {
+	case cl.entry != nil:
+		app.root.Noun, app.root.Name = "cluster", cl.name
+	case cl.hasSiblings:
+		app.root.Noun, app.root.Name = "cluster", clusterName(c, cl.folder)
+	default:
+		app.root.Name = document.IdentityOf(app.Manifest).Name
 	}
 	s.Spec = schema.Get[schema.Object](app.Manifest, "spec")
 	s.Artifact = app.findArtifact(c)

@@ -26,6 +26,8 @@ type cluster struct {
 	entry  *entry
 	folder string
 	seeds  []gitops.Declaration
+	// hasSiblings means that there are other clusters without an entry, which repeat names.
+	hasSiblings bool
 
 	applications []*application
 	// earlier are those of the pass before, and listed what this pass has looked up.

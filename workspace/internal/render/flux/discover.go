@@ -134,6 +134,7 @@ func groups(c *query.Ctx, checkout files.Checkout, candidates []gitops.Candidate
 		byPlace[place].seeds = append(byPlace[place].seeds, k.Declaration)
 	}
 	for _, place := range schema.SortedKeys(byPlace) {
+		byPlace[place].hasSiblings = len(byPlace) > 1
 		clusters = append(clusters, byPlace[place])
 	}
 	return clusters
