@@ -14,6 +14,8 @@ type Checkout struct {
 	// Remotes are addresses, which may hold passwords. Branch is "" if none is checked out.
 	Remotes []string
 	Branch  string
+	// Default is the remote's default branch, if a clone has noted it.
+	Default string
 }
 
 // CheckoutOf returns that of the workspace.
@@ -37,6 +39,9 @@ func CheckoutOf(c *query.Ctx) Checkout {
 	}
 	if branch, isOnBranch := strings.CutPrefix(read(filepath.Join(own, "HEAD")), "ref: refs/heads/"); isOnBranch {
 		checkout.Branch = strings.TrimSpace(branch)
+	}
+	if branch, isNoted := strings.CutPrefix(read(filepath.Join(common, "refs", "remotes", "origin", "HEAD")), "ref: refs/remotes/origin/"); isNoted {
+		checkout.Default = strings.TrimSpace(branch)
 	}
 	for setting := range gitSettings(read(filepath.Join(common, "config"))) {
 		if setting.section == "remote" && setting.name == "url" {

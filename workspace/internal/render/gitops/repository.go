@@ -45,7 +45,11 @@ func KinshipOf(checkout files.Checkout, url, revision string) Kinship {
 		return slices.ContainsFunc(checkout.Remotes, func(remote string) bool { return same(Address(remote)) })
 	}
 	mains := []string{"main", "master"}
-	isOtherMain := slices.Contains(mains, branch) && slices.Contains(mains, checkout.Branch) && branch != checkout.Branch
+	own := checkout.Default
+	if slices.Contains(mains, checkout.Branch) {
+		own = checkout.Branch
+	}
+	isOtherMain := slices.Contains(mains, branch) && own != "" && branch != own
 	switch {
 	case !slices.Contains(append(mains, "", "HEAD", checkout.Branch), branch):
 		return Foreign

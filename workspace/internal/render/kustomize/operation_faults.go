@@ -37,6 +37,9 @@ func (f failure) explainOperations(at document.Place, patch []any, target schema
 			}
 			o.json = next
 		}
+		if p, found := misfit(newCandidate(o.json, nil).value, o.value); found {
+			return faultAt(at, "after this patch, %s", p.Message), true
+		}
 		if left := document.IdentityOf(newCandidate(o.json, nil).value); left.Name == "" || left.Kind == "" {
 			return faultAt(f.entry, "this patch leaves the %s without a name or a kind, and kustomize needs both", o), true
 		}
@@ -82,6 +85,8 @@ func malformed(at document.Place, written any) (render.Fault, bool) {
 				fault.Message += "; use one of " + strings.Join(operations, ", ")
 			}
 			return fault, true
+		case key == "path" && text == "" && op == "remove":
+			return faultAt(at.Child(key), "path is empty; it must be a JSON pointer, such as /spec/replicas"), true
 		case key != "op" && text != "" && !strings.Contains(text, "/"):
 			return faultAt(at.Child(key), "%s must be a JSON pointer, such as %s", key, schema.Quote("/"+strings.ReplaceAll(text, ".", "/"))), true
 		}
