@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 )
@@ -16,6 +17,10 @@ import (
 type Template struct {
 	System System
 	Outline
+
+	// Accepted is set once the server has accepted the CRDs of a template that looks nothing up.
+	// A caller that knows it from an earlier process may set it, and they are not validated again.
+	Accepted atomic.Bool
 
 	load func() Object
 
@@ -140,7 +145,9 @@ func (r *Registry) derive(e *Entry) *Derivation {
 		if err := Guard(func() { d.fill(e, view) }); err != nil {
 			d = failed(err)
 		}
-		d.reads = view.Reads()
+		if d.reads = view.Reads(); d.Err == nil && len(d.reads.Kinds) == 0 && !e.Imported && ctx.Err() == nil {
+			e.Accepted.Store(true)
+		}
 		return d
 	})
 	if err != nil {
@@ -171,7 +178,7 @@ func (d *Derivation) fill(e *Entry, view *View) {
 		if e.Imported && definition.CRD != nil {
 			d.refuseUnknownTypes(definition)
 		}
-		if e.Imported || definition.Faults == nil {
+		if e.Imported || e.Accepted.Load() || definition.Faults == nil {
 			continue
 		}
 		for _, fault := range definition.Faults() {

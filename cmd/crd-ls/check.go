@@ -10,7 +10,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/crd-ls/crd-ls/cmd/crd-ls/internal/cache"
 	"github.com/crd-ls/crd-ls/cmd/crd-ls/internal/heap"
 	"github.com/crd-ls/crd-ls/cmd/crd-ls/internal/report"
 	"github.com/crd-ls/crd-ls/internal/baseline"
@@ -50,11 +49,15 @@ Exit status: 0 no error, 1 at least one error, 2 the check could not be done.`,
 		}
 		heap.Hurry()
 		flags.direct.Baseline = known.file // so that no finding is left out before it is applied
-		targets, err := openTargets(command, flags, args)
+		open := openTargets
+		if !*noCache {
+			open = openCachedTargets
+		}
+		targets, err := open(command, flags, args)
 		if err != nil {
 			return err
 		}
-		result, err := check(command, targets, known, *fix, *noCache)
+		result, err := check(command, targets, known, *fix)
 		if err != nil {
 			return err
 		}
@@ -70,7 +73,7 @@ Exit status: 0 no error, 1 at least one error, 2 the check could not be done.`,
 }
 
 // check diagnoses some targets, after fixing them if that is asked for.
-func check(command *cobra.Command, targets []target, known *baselines, fix, noCache bool) (*report.Result, error) {
+func check(command *cobra.Command, targets []target, known *baselines, fix bool) (*report.Result, error) {
 	folder, err := os.Getwd()
 	if err != nil {
 		return nil, err
@@ -91,7 +94,7 @@ func check(command *cobra.Command, targets []target, known *baselines, fix, noCa
 	defer showProgress(command.ErrOrStderr(), "")
 	for i, t := range targets {
 		showProgress(command.ErrOrStderr(), "Checking in "+schema.Shorten(report.OneLine(filepath.Base(t.Root().Folder)), 50)+"...")
-		for _, found := range t.check(command.Context(), noCache) {
+		for _, found := range t.check(command.Context()) {
 			if filepath.Base(found.Path) == stdinName {
 				content, _ := t.File(found.Path).Text() // it is in memory
 				found = withSources(found, content)
@@ -107,17 +110,15 @@ func check(command *cobra.Command, targets []target, known *baselines, fix, noCa
 	return result, known.apply(result)
 }
 
-// check diagnoses a target, with the help of earlier runs where that pays.
-func (t target) check(ctx context.Context, noCache bool) []*analysis.Report {
+// check diagnoses a target, and keeps the results for later runs where that pays.
+func (t target) check(ctx context.Context) []*analysis.Report {
 	analyzer := analysis.Analyzer{Uncapped: true}
-	if noCache || len(t.Files()) < minCachedFiles {
-		return analyzer.Check(ctx, t.Snapshot, t.named)
-	}
-	entry := cache.Open(analysis.Subject(t.Snapshot))
-	analyzer.Load(t.Snapshot, entry.Read())
 	reports := analyzer.Check(ctx, t.Snapshot, t.named)
+	if t.cache == nil || len(reports) < minCachedFiles && len(t.Files()) < minCachedFiles {
+		return reports
+	}
 	if saved := analyzer.Save(t.Snapshot); saved != nil {
-		_ = entry.Write(saved) // the next run is slower, and no less right
+		_ = t.cache.Write(saved) // the next run is slower, and no less right
 	}
 	return reports
 }

@@ -139,7 +139,9 @@ func (j *importJob) open(flags *settingFlags) error {
 	}
 	if j.auto || j.missing {
 		j.Progress("reading the workspace")
-		j.scanned, err = r.open(j.command, stronger)
+		if j.scanned, err = r.open(stronger); err == nil {
+			j.scanned.Scan(j.command.Context())
+		}
 	}
 	return err
 }

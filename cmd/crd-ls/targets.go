@@ -11,9 +11,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/crd-ls/crd-ls/cmd/crd-ls/internal/cache"
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/schema/systems"
 	"github.com/crd-ls/crd-ls/workspace"
+	"github.com/crd-ls/crd-ls/workspace/analysis"
 	"github.com/crd-ls/crd-ls/workspace/config"
 )
 
@@ -25,6 +27,8 @@ type target struct {
 	*workspace.Snapshot
 	workspace *workspace.Workspace
 	named     []string
+	// cache is nil unless results are kept.
+	cache *cache.Entry
 }
 
 // A request is a target before its workspace is read.
@@ -37,6 +41,19 @@ type request struct {
 
 // openTargets reads the workspaces of the paths on a command line.
 func openTargets(command *cobra.Command, flags *settingFlags, args []string) ([]target, error) {
+	return openWith(command, flags, args, func(*workspace.Snapshot) *cache.Entry { return nil })
+}
+
+// openCachedTargets is [openTargets] with the results of earlier runs.
+func openCachedTargets(command *cobra.Command, flags *settingFlags, args []string) ([]target, error) {
+	return openWith(command, flags, args, func(unscanned *workspace.Snapshot) *cache.Entry {
+		entry := cache.Open(analysis.Subject(unscanned))
+		new(analysis.Analyzer).Load(unscanned, entry.Read())
+		return entry
+	})
+}
+
+func openWith(command *cobra.Command, flags *settingFlags, args []string, load func(*workspace.Snapshot) *cache.Entry) ([]target, error) {
 	settings, err := flags.settings()
 	if err != nil {
 		return nil, err
@@ -48,12 +65,14 @@ func openTargets(command *cobra.Command, flags *settingFlags, args []string) ([]
 	var targets []target
 	for i := 0; i < len(requests); i++ {
 		r := requests[i]
-		w, err := r.open(command, settings)
+		w, err := r.open(settings)
 		if err != nil {
 			return nil, err
 		}
+		entry := load(w.Snapshot())
+		w.Scan(command.Context())
 		snapshot := w.Snapshot()
-		targets = append(targets, target{snapshot, w, r.named})
+		targets = append(targets, target{snapshot, w, r.named, entry})
 		for _, nested := range snapshot.NestedRoots() {
 			if slices.ContainsFunc(r.named, func(path string) bool { return workspace.Within(path, nested) }) {
 				requests = addRequest(requests, workspace.Root{Folder: nested}, nested)
@@ -116,7 +135,8 @@ func addRequest(requests []*request, root workspace.Root, path string) []*reques
 	return append(requests, &request{root, []string{path}, map[string]string{}})
 }
 
-func (r *request) open(command *cobra.Command, stronger config.Settings) (*workspace.Workspace, error) {
+// open returns the workspace, which has yet to be scanned.
+func (r *request) open(stronger config.Settings) (*workspace.Workspace, error) {
 	settings, err := workspace.LoadSettings(r.root, stronger, systems.All{})
 	if err != nil {
 		return nil, err
@@ -133,7 +153,6 @@ func (r *request) open(command *cobra.Command, stronger config.Settings) (*works
 		w.Edit(path, content, 0)
 		w.Save(path)
 	}
-	w.Scan(command.Context())
 	return w, nil
 }
 

@@ -29,16 +29,16 @@ const (
 
 // toOpenAPI converts a schema as the server does, and lets change adjust each part of it.
 func toOpenAPI(written *apiextensionsv1.JSONSchemaProps, change func(*spec.Schema)) (*spec.Schema, error) {
-	internal, converted := new(apiextensions.JSONSchemaProps), new(spec.Schema)
+	internal, result := new(apiextensions.JSONSchemaProps), new(spec.Schema)
 	if err := apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(written, internal, nil); err != nil {
 		return nil, err
 	}
 	stripFormats := validation.StripUnsupportedFormatsPostProcessorForVersion(environment.DefaultCompatibilityVersion())
-	err := validation.ConvertJSONSchemaPropsWithPostProcess(internal, converted, func(s *spec.Schema) error {
+	err := validation.ConvertJSONSchemaPropsWithPostProcess(internal, result, func(s *spec.Schema) error {
 		change(s)
 		return stripFormats(s)
 	})
-	return converted, err
+	return result, err
 }
 
 // validateOpenAPI runs the validator that the server uses. Its own error says why it could not finish.
@@ -75,7 +75,7 @@ func (r *openAPIRun) excess() limitError {
 }
 
 func (r *openAPIRun) validator(s *spec.Schema, root any, path string, formats strfmt.Registry) validate.ValueValidator {
-	if r.excess() != "" {
+	if s = converted(s); r.excess() != "" {
 		s = new(spec.Schema) // takes any value without looking inside
 	}
 	r.alternatives += countAlternatives(s)

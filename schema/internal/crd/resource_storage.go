@@ -29,7 +29,8 @@ type resourceStorage struct {
 
 func newResourceStorage(v *validator) resourceStorage {
 	return resourceStorage{v, sync.OnceValue(v.types), sync.OnceValue(func() rest.RESTUpdateStrategy {
-		values := validation.NewSchemaValidatorFromOpenAPI(v.values.root)
+		whole, _ := v.values.whole() // the validator would not have compiled
+		values := validation.NewSchemaValidatorFromOpenAPI(whole)
 		return customresource.NewStrategy(nil, v.strategy.NamespaceScoped(), v.gvk, values, nil, v.structural, v.subresources.Status, v.subresources.Scale, nil)
 	})}
 }

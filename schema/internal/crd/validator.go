@@ -91,7 +91,7 @@ func newValidator(crd *schema.CRD, served *apiextensionsv1.CustomResourceDefinit
 		}}).Visit(structural)
 	}
 	v.rules = sync.OnceValue(func() *cel.Validator { return cel.NewValidator(structural, true, celconfig.PerCallLimit) })
-	if v.values, err = newValueValidator(props, served.Schema); err != nil {
+	if v.values, err = newValueValidator(served.Schema, structural != nil); err != nil {
 		return nil, err
 	}
 	if internal.Subresources != nil {

@@ -7,9 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	openapierrors "k8s.io/kube-openapi/pkg/validation/errors"
 	"k8s.io/kube-openapi/pkg/validation/spec"
@@ -20,21 +18,33 @@ import (
 
 // A valueValidator checks the OpenAPI keywords of a schema.
 type valueValidator struct {
+	written *apiextensionsv1.JSONSchemaProps
+	// root has parts that are [deferred].
 	root *spec.Schema
 	// withoutChoices lacks anyOf, oneOf and not. Upstream mixes the errors of a
 	// failed alternative with the rest; validating with both tells them apart.
 	withoutChoices func() (*spec.Schema, error)
 }
 
-// newValueValidator takes the schema as written too, to convert again if need be: props is large, and seldom needed twice.
-func newValueValidator(props *apiextensions.JSONSchemaProps, written *apiextensionsv1.CustomResourceValidation) (*valueValidator, error) {
-	_, root, err := validation.NewSchemaValidator(props)
-	if err != nil {
-		return nil, err
+func newValueValidator(written *apiextensionsv1.CustomResourceValidation, isStructural bool) (v *valueValidator, err error) {
+	v = &valueValidator{written: new(apiextensionsv1.JSONSchemaProps)}
+	if written != nil && written.OpenAPIV3Schema != nil {
+		v.written = written.OpenAPIV3Schema
 	}
-	return &valueValidator{root, sync.OnceValues(func() (*spec.Schema, error) {
-		return toOpenAPI(written.OpenAPIV3Schema, func(s *spec.Schema) { s.AnyOf, s.OneOf, s.Not = nil, nil, nil })
-	})}, nil
+	v.withoutChoices = sync.OnceValues(func() (*spec.Schema, error) {
+		return toOpenAPI(v.written, func(s *spec.Schema) { s.AnyOf, s.OneOf, s.Not = nil, nil, nil })
+	})
+	if isStructural {
+		v.root = convertTop(v.written)
+	} else {
+		v.root, err = v.whole()
+	}
+	return v, err
+}
+
+// whole converts the schema with nothing deferred.
+func (v *valueValidator) whole() (*spec.Schema, error) {
+	return toOpenAPI(v.written, func(*spec.Schema) {})
 }
 
 func (v *valueValidator) validate(object schema.Object) ([]schema.Problem, error) {
@@ -186,6 +196,7 @@ func withAllOf(nodes []*spec.Schema, s *spec.Schema) []*spec.Schema {
 	if s == nil {
 		return nodes
 	}
+	s = converted(s)
 	nodes = append(nodes, s)
 	for i := range s.AllOf {
 		nodes = withAllOf(nodes, &s.AllOf[i])

@@ -8,6 +8,7 @@ import (
 	"path"
 	"strings"
 	"sync"
+	"weak"
 
 	"k8s.io/kube-openapi/pkg/common"
 	"k8s.io/kube-openapi/pkg/validation/spec"
@@ -20,14 +21,19 @@ type Set struct {
 	load  func(common.ReferenceCallback) map[string]common.OpenAPIDefinition
 	amend Amender
 
-	mu          sync.Mutex
-	definitions map[string]common.OpenAPIDefinition
-	fields      map[string]*schema.Field
+	mu sync.Mutex
+	// loaded is weak because it has every definition, 6 MB, and is needed once for each of a few kinds.
+	loaded weak.Pointer[definitions]
+	fields map[string]*schema.Field
+	// all holds the definitions during one call.
+	all *definitions
 	// pending completes references once their targets are whole: definitions may be cyclic.
 	pending []func()
 	// fresh names the definitions that are converted but not yet amended.
 	fresh []string
 }
+
+type definitions = map[string]common.OpenAPIDefinition
 
 // An Amender returns a property, or a copy that says more than OpenAPI does. Its name
 // has neither the definition's domain nor its version: "core.Secret.type".
@@ -42,8 +48,12 @@ func New(load func(common.ReferenceCallback) map[string]common.OpenAPIDefinition
 func (s *Set) Field(definitionName string) *schema.Field {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.definitions == nil {
-		s.definitions = s.load(func(name string) spec.Ref { return spec.MustCreateRef(name) })
+	if f, isConverted := s.fields[definitionName]; isConverted {
+		return f
+	}
+	if s.all = s.loaded.Value(); s.all == nil {
+		s.all = new(s.load(func(name string) spec.Ref { return spec.MustCreateRef(name) }))
+		s.loaded = weak.Make(s.all)
 	}
 	f := s.definition(definitionName)
 	for _, complete := range s.pending {
@@ -56,7 +66,7 @@ func (s *Set) Field(definitionName string) *schema.Field {
 			properties[key] = s.amend(prefix+key, property)
 		}
 	}
-	s.pending, s.fresh = nil, nil
+	s.all, s.pending, s.fresh, s.fields[definitionName] = nil, nil, nil, f
 	return f
 }
 
@@ -73,7 +83,7 @@ func (s *Set) definition(name string) *schema.Field {
 	if f, ok := s.fields[name]; ok {
 		return f
 	}
-	definition, ok := s.definitions[name]
+	definition, ok := (*s.all)[name]
 	if !ok {
 		return special(name)
 	}

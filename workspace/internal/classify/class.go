@@ -95,6 +95,11 @@ func classOf(c *query.Ctx, path string) Class {
 // IsPatch reports whether a file's objects are parts of others, so that nothing is required of them.
 func (class Class) IsPatch() bool { return class.Role == Patch || class.Role == UnusedPatch }
 
+// IsLoose reports whether a file is applied as it is written, if at all.
+func (class Class) IsLoose() bool {
+	return class.Role <= Beside && !class.Deployed && !class.InChart && !class.Fixture
+}
+
 // Format describes a file that is known not to be a manifest. It is nil for any other.
 func (class Class) Format(c *query.Ctx) *Format {
 	switch class.Role {

@@ -81,7 +81,7 @@ var fixturesByFolder = query.Define("classify.fixturesByFolder", func(c *query.C
 // isFixture reports whether a test has a file as its data, and whether all such tests only compare with it.
 func isFixture(c *query.Ctx, path string) (is, asserted bool) {
 	base := filepath.Base(path)
-	if assertionFile.MatchString(base) {
+	if (strings.Contains(base, "assert") || strings.Contains(base, "errors")) && assertionFile.MatchString(base) {
 		return true, true
 	}
 	byFolder := fixturesByFolder.Get(c, query.Whole)

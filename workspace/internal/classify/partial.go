@@ -50,13 +50,13 @@ func IsNeverUpdated(object schema.Object) bool {
 }
 
 func inPatchFolder(path string) bool {
-	folder := filepath.Base(filepath.Dir(path))
-	return folder == "patches" || folder == "patch"
+	folder, _ := files.Split(path)
+	return filepath.Base(folder) == "patches" || filepath.Base(folder) == "patch"
 }
 
 // InPackage reports whether a file is among the CRDs or webhooks of a Crossplane package.
 func InPackage(c *query.Ctx, path string) bool {
-	folder := filepath.Dir(path)
+	folder, _ := files.Split(path)
 	if name := filepath.Base(folder); name != "crds" && name != "webhookconfigurations" {
 		return false
 	}

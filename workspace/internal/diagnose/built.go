@@ -71,7 +71,7 @@ var rootResults = query.Define("diagnose.rootResults", func(c *query.Ctx, root r
 		if c.Cancelled() {
 			break
 		}
-		if judged[i].Links != nil && !strings.ContainsAny(judged[i].Name, " =") { // a generator's literal may have run into its name
+		if judged[i].Links != "" && !strings.ContainsAny(judged[i].Name, " =") { // a generator's literal may have run into its name
 			m := member{memberOf(judged[i].Object, o.Origin.File), i}
 			m.WrittenName = o.WrittenName
 			result.Members = append(result.Members, m)

@@ -214,5 +214,7 @@ func (d Diagnoser) ownReport(c *query.Ctx, path string) *Report {
 		warnOfBrokenLibrary(c, &findings[i])
 		d.doubtFetchedTemplate(c, &findings[i])
 	}
-	return &Report{Path: path, Findings: applyPolicy(c, path, findings), Objects: report.Objects, Deferred: report.Deferred, IsTemplate: report.IsTemplate}
+	report = new(*report)
+	report.Findings = applyPolicy(c, path, findings)
+	return report
 }

@@ -63,7 +63,7 @@ var fileReports = query.Define("diagnose.fileReports", func(c *query.Ctx, key fi
 			judged[i] = unrendered(chunk.Text)
 		}
 		report := assemble(f, chunks, judged, new(quota))
-		report.IsTemplate = class.InChart
+		report.IsTemplate, report.IsLoose = class.InChart, class.IsLoose()
 		return report
 	}
 	c.Each(len(chunks), func(i int) {
@@ -77,7 +77,9 @@ var fileReports = query.Define("diagnose.fileReports", func(c *query.Ctx, key fi
 	if slices.Contains(judged, nil) || !slices.ContainsFunc(judged, func(d *documentResult) bool { return d.isManifest }) {
 		return &Report{Path: path}
 	}
-	return assemble(f, chunks, judged, quotaFor(content, hasBaseline.Get(c, query.Whole)))
+	report := assemble(f, chunks, judged, quotaFor(content, hasBaseline.Get(c, query.Whole)))
+	report.IsLoose = class.IsLoose()
+	return report
 }).Saved()
 
 type openDocument struct {

@@ -2,7 +2,6 @@ package diagnose
 
 import (
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -26,11 +25,11 @@ type member struct {
 }
 
 func memberOf(o Object, file string) check.Member {
-	return check.Member{GroupKind: o.GroupKind(), Name: o.Name, Links: o.Links, File: file, MayRepeat: o.MayRepeat}
+	return check.Member{GroupKind: o.GroupKind(), Name: o.Name, Links: o.Links.Unpack(), File: file, MayRepeat: o.MayRepeat}
 }
 
 func (o Object) withoutLinks() Object {
-	o.Links = nil
+	o.Links = ""
 	return o
 }
 
@@ -52,7 +51,7 @@ func membersAtBase(c *query.Ctx, objects []*base.Object, present []member) (memb
 		if !isPresent[base.ID{GroupKind: id.GroupKind, Name: id.Name}] && slices.ContainsFunc(base.Namesakes(c, o), succeeds) {
 			continue
 		}
-		m := memberOf(Object{GVK: schema.GVKOf(value), Name: document.IdentityOf(value).Name, Links: index.LinksOf(value)}, o.Origin.File)
+		m := memberOf(Object{GVK: schema.GVKOf(value), Name: document.IdentityOf(value).Name, Links: index.LinksOf(value).Pack()}, o.Origin.File)
 		m.WrittenName = o.WrittenName
 		members = append(members, m)
 	}
@@ -158,17 +157,17 @@ var apartInGroup = query.DefineProbe("diagnose.apartInGroup", func(c *query.Ctx,
 var filesByFolder = query.Define("diagnose.filesByFolder", func(c *query.Ctx, _ query.All) map[string][]string {
 	byFolder := map[string][]string{}
 	for _, path := range classify.Files(c) {
-		byFolder[filepath.Dir(path)] = append(byFolder[filepath.Dir(path)], path)
+		folder, _ := files.Split(path)
+		byFolder[folder] = append(byFolder[folder], path)
 	}
 	return byFolder
 })
 
-// keysInFolder gives the files that are applied as they are written, if at all.
+// keysInFolder gives the members that no deployment is known to apply.
 var keysInFolder = query.DefineProbe("diagnose.keysInFolder", func(c *query.Ctx, folder string) (keys []fileKey) {
 	d := Diagnoser{deployed: render.Current(c)}
 	for _, path := range filesByFolder.Get(c, query.Whole)[folder] {
-		key := d.keyOf(c, path)
-		if class := key.class(c); class.Standing == files.Member && class.Role <= classify.Beside && !class.Deployed && !class.InChart && !class.Fixture {
+		if key := d.keyOf(c, path); key.Role <= classify.Beside && !key.Deployed && files.StandingOf.Get(c, path) == files.Member {
 			keys = append(keys, key)
 		}
 	}
@@ -188,12 +187,13 @@ var looseGroups = query.Define("diagnose.looseGroups", func(c *query.Ctx, folder
 	if c.Cancelled() {
 		return nil
 	}
+	reports = slices.DeleteFunc(reports, func(report *Report) bool { return !report.IsLoose })
 	var members []member
 	isUnread := false
 	for unit, report := range reports {
 		isFaulty := slices.ContainsFunc(report.Findings, func(f Finding) bool { return f.Severity == schema.Error || f.Code == schema.CodeMissingField })
 		for i, o := range report.Objects {
-			if isUnread = isUnread || o.Links == nil; o.Links != nil {
+			if isUnread = isUnread || o.Links == ""; o.Links != "" {
 				m := member{memberOf(o, report.Path), i}
 				m.Unit, m.Faulty = unit, isFaulty
 				members = append(members, m)
@@ -256,8 +256,9 @@ func (d Diagnoser) withGroups(c *query.Ctx, roots []render.Root, results []*root
 	var folders []string
 	isAsked := make(map[string]bool, len(own))
 	for _, report := range own {
-		if isAsked[report.Path] = true; len(report.Objects) > 0 && !report.IsTemplate {
-			folders = append(folders, filepath.Dir(report.Path))
+		if isAsked[report.Path] = true; report.IsLoose {
+			folder, _ := files.Split(report.Path)
+			folders = append(folders, folder)
 		}
 	}
 	slices.Sort(folders)

@@ -78,7 +78,7 @@ func (j judge) object(value any) verdict {
 	}
 	gvk := schema.GVKOf(object)
 	v := verdict{Object: Object{GVK: gvk, Name: schema.Get[string](object, "metadata", "name")}}
-	v.Links, v.MayRepeat = index.LinksOf(object), j.applied.MayBePartial || classify.IsMerged(object) || classify.IsNeverUpdated(object)
+	v.Links, v.MayRepeat = index.LinksOf(object).Pack(), j.applied.MayBePartial || classify.IsMerged(object) || classify.IsNeverUpdated(object)
 	view := j.view.Fork()
 	j.old = j.before(value.(schema.Object))
 	defer func() { *j.reads = append(*j.reads, view.Reads()) }() // also after a panic

@@ -23,6 +23,8 @@ type Report struct {
 	Deferred []Finding
 	// IsTemplate means that its objects are those that a build prints from it.
 	IsTemplate bool
+	// IsLoose means that the file is applied as it is written, if at all.
+	IsLoose bool
 }
 
 // A Finding is a problem with its place.
@@ -74,8 +76,8 @@ type Object struct {
 	Reads schema.Reads
 	// Unread names the code that it runs, and that was not checked.
 	Unread []string
-	// Links is nil unless it is a manifest. MayRepeat means that it is meant to be applied over another.
-	Links     *index.Links
+	// Links is empty unless it is a manifest. MayRepeat means that it is meant to be applied over another.
+	Links     index.Packed
 	MayRepeat bool
 }
 
@@ -93,7 +95,7 @@ const (
 
 // dependingOn returns the part of a report that is about objects which looked up one of the kinds.
 func (r *Report) dependingOn(kinds []schema.GroupKind) *Report {
-	part := &Report{Path: r.Path}
+	part := &Report{Path: r.Path, IsLoose: r.IsLoose}
 	renumbered := map[int]int{}
 	for i, object := range r.Objects {
 		if slices.ContainsFunc(kinds, object.Reads.Include) {

@@ -23,12 +23,13 @@ type File struct {
 	// Buffer is nil for a file on disk.
 	*Buffer
 
-	// content is empty for a large file on disk, which is read again when needed.
+	// content is empty for a large file on disk, or one that is unread, which is read when needed.
 	content string
 	// original has the bytes of a file that is not UTF-8.
-	original       []byte
-	size, modified int64
-	isLink         bool
+	original         []byte
+	size, modified   int64
+	fingerprint      uint64
+	isLink, isUnread bool
 	// matches has a bit for each of the source's filters.
 	matches uint32
 	source  *Source
@@ -73,15 +74,22 @@ type Filter struct {
 
 // Mentions is [strings.Contains] for a filter, which looks at every text. That is quickest from a byte that is rare in manifests.
 func Mentions(content, word string) bool {
-	const mostCommonFirst = " eatinrsoclpmd.u-gfhbvyk/:xwzqj"
-	rarest, rank := 0, 0
-	for i := range len(word) {
-		if r := uint(strings.IndexByte(mostCommonFirst, word[i])); r > uint(rank) && len(word)-i > 2 { // what is not listed is rarest
-			rarest, rank = i, int(r)
+	rarest := 0
+	for i := range len(word) - 2 {
+		if commonness[word[i]] < commonness[word[rarest]] {
+			rarest = i
 		}
 	}
 	return strings.Contains(content, word[rarest:]) && strings.Contains(content, word)
 }
+
+// commonness ranks bytes by how often manifests have them.
+var commonness = func() (ranks [256]uint8) {
+	for i, b := range []byte("jqzwx:/kyvbhfg-u.dmplcosrnitae ") {
+		ranks[b] = uint8(i + 1)
+	}
+	return ranks
+}()
 
 // KeptSize is the size up to which a text stays in memory. Most manifests are
 // so small that reading them twice would cost more than checking them.
@@ -91,13 +99,16 @@ var errChanged = errors.New("the file changed while it was being checked")
 
 // Text returns the file's content.
 func (f *File) Text() (string, error) {
-	if f.Err != nil || f.Buffer != nil || f.size <= KeptSize {
+	if f.Err != nil || f.Buffer != nil || f.size <= KeptSize && !f.isUnread {
 		return f.content, f.Err
 	}
 	content, err := Read(f.Path)
 	// What is learnt from a text is kept under its hash, so it must be the text that was hashed.
-	if err == nil && !f.isOnDisk() && hashOf(content) != f.Hash {
-		return "", errChanged
+	if err == nil && (f.isUnread || !f.isOnDisk()) && hashOf(content) != f.Hash {
+		content, err = "", errChanged
+	}
+	if err != nil && f.isUnread {
+		f.source.hasMoved.Store(true)
 	}
 	return content, err
 }

@@ -111,6 +111,9 @@ func (s *Source) readFile(path string, standing Standing, old *File, suspect boo
 		return old
 	}
 	f := &File{Path: path, Standing: standing, isLink: isLink, size: info.Size(), modified: info.ModTime().UnixNano()}
+	if f.fingerprint = fingerprintOf(path, standing, info); old == nil && s.recognize(f) {
+		return f
+	}
 	content, err := readKnown(path, info)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil

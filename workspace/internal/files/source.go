@@ -46,6 +46,9 @@ type Source struct {
 	watched, followed sync.Map
 
 	history history
+	// records are by fingerprint. hasMoved means that a file which they spared reading has since been found changed.
+	records  atomic.Pointer[map[uint64]*record]
+	hasMoved atomic.Bool
 
 	mu      sync.Mutex
 	current *State

@@ -133,7 +133,7 @@ func (s *State) overlaid(sorted []*File, wanted func(*File) bool) []*File {
 // Steady reports whether [File.Text] has given only the texts that were hashed:
 // a large file is read again, and may have been written since the scan.
 func (s *State) Steady() bool {
-	return !slices.ContainsFunc(s.sorted, func(f *File) bool { return f.Err == nil && f.size > KeptSize && !f.isOnDisk() })
+	return !s.source.hasMoved.Load() && !slices.ContainsFunc(s.sorted, func(f *File) bool { return f.Err == nil && f.size > KeptSize && !f.isOnDisk() })
 }
 
 // Relative returns a path as people know it: from the root, with slashes.
@@ -149,6 +149,15 @@ func Within(folder, path string) bool {
 	const separator = string(filepath.Separator)
 	rest, ok := strings.CutPrefix(path, folder)
 	return ok && (rest == "" || strings.HasPrefix(rest, separator) || strings.HasSuffix(folder, separator))
+}
+
+// Split is [filepath.Dir] and [filepath.Base] of a clean path. It spares cleaning it again, for what is done with every file.
+func Split(path string) (folder, name string) {
+	folder, name = filepath.Split(path)
+	if isTop := len(folder) <= len(filepath.VolumeName(folder))+1; isTop {
+		return folder, name
+	}
+	return folder[:len(folder)-1], name
 }
 
 // Paths returns the paths of files.

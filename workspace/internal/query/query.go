@@ -58,6 +58,12 @@ func (q *Query[K, V]) Latest(c *Ctx, key K) (value V, ok bool) {
 	return value, false
 }
 
+// Holds reports whether there is an answer for a key that is not stale. It computes nothing and counts as no read.
+func (q *Query[K, V]) Holds(c *Ctx, key K) bool {
+	n := q.cell(c, key)
+	return n.known(c.revision) != nil || n.entry.Load() != nil && n.refresh(c, nil, false) != nil
+}
+
 func (q *Query[K, V]) cell(c *Ctx, key K) *cell[K, V] {
 	return c.revision.store.tables[q.index].(*cells[K, V]).get(key)
 }

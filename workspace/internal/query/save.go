@@ -47,7 +47,7 @@ var errOtherProgram = errors.New("the answers were saved by another program")
 // Save encodes the answers of the [Query.Saved] queries that hold in r, with
 // what they read. It returns nil if all of them were loaded. The store must be idle.
 func (r *Revision) Save() ([]byte, error) {
-	if !r.store.learned.Load() {
+	if !r.HasLearned() {
 		return nil, nil
 	}
 	r.Sweep(context.Background())
@@ -66,6 +66,9 @@ func (r *Revision) Save() ([]byte, error) {
 	}
 	return join(sections)
 }
+
+// HasLearned reports whether [Revision.Save] has anything new to keep.
+func (r *Revision) HasLearned() bool { return r.store.learned.Load() }
 
 // Load adds what the same program has saved. Each answer is tested before use, like one from a moment ago.
 func (r *Revision) Load(data []byte) error {

@@ -55,9 +55,13 @@ var contents = query.Define("registry.contents", func(c *query.Ctx, v version) (
 			found.Faults = append(found.Faults, fault)
 		}
 		for _, t := range d.Templates {
-			source := &Source{File: f, Start: d.Start, Item: t.Item, Name: t.Name, reader: r}
+			source := &Source{File: f, Start: d.Start, Item: t.Item, Name: t.Name, digest: t.Digest, reader: r}
+			shared := t.share(c, source.load).Template
+			if accepted.Holds(c, templateInFile{v.Path, t.Digest}) {
+				shared.Accepted.Store(true)
+			}
 			found.Entries = append(found.Entries, &schema.Entry{
-				Template: t.share(c, source.load).Template, Place: filepath.ToSlash(v.Path), Stamp: f.Stamp(),
+				Template: shared, Place: filepath.ToSlash(v.Path), Stamp: f.Stamp(),
 				Imported: r.isLibrary || r.inChart, Loose: t.Loose, Handle: source, Reach: reach,
 			})
 		}

@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"crypto/sha256"
 	"sync"
 
 	"github.com/crd-ls/crd-ls/internal/bug"
@@ -20,6 +21,7 @@ type Source struct {
 	// Name is the template's own.
 	Name string
 
+	digest   [sha256.Size]byte
 	reader   reader
 	keysOnce sync.Once
 	keys     *syntax.KeyIndex
@@ -38,7 +40,9 @@ func (s *Source) read() *document.Document {
 
 // load parses a template whose outline came from an earlier process.
 func (s *Source) load() schema.Object {
-	for _, item := range document.Items(s.read().Value) {
+	d := s.read()
+	s.indexKeys(func() *document.Document { return d }) // an instance has changed, and may well have a finding
+	for _, item := range document.Items(d.Value) {
 		if item.Path.Equal(s.Item) {
 			object, _ := s.reader.template(item.Value)
 			return object
@@ -49,12 +53,16 @@ func (s *Source) load() schema.Object {
 
 // Locate returns the key at a path in the template, or the nearest key above it, and whether it is the path's own.
 func (s *Source) Locate(path schema.Path) (at document.Location, exact bool) {
-	s.keysOnce.Do(func() {
-		d := s.read()
-		s.keys, s.mapper = d.KeyIndex(), d.File.Mapper()
-	})
+	s.indexKeys(s.read)
 	span, exact := s.keys.Find(s.Item.Child(path...))
 	return document.Location{Path: s.File.Path, Range: s.mapper.Range(span.Shift(s.Start))}, exact
+}
+
+func (s *Source) indexKeys(read func() *document.Document) {
+	s.keysOnce.Do(func() {
+		d := read()
+		s.keys, s.mapper = d.KeyIndex(), d.File.Mapper()
+	})
 }
 
 // Locate is [Source.Locate] for an entry.

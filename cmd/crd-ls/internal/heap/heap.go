@@ -22,14 +22,17 @@ var (
 	// frugal suits a server, which stays all day beside an editor.
 	frugal = policy{floor: 64 << 20, percent: 35}
 	// hasty suits a command that somebody waits for.
-	hasty = policy{floor: 208 << 20, percent: 125}
+	hasty = policy{floor: 208 << 20, percent: 90}
 
 	hurried atomic.Bool
 )
 
 // The package imports so little that this runs before the linked systems set
 // themselves up, which would otherwise take a dozen collections.
-func init() { paceFromNowOn(struct{}{}) }
+func init() {
+	runtime.MemProfileRate = 0 // a linked package imports pprof, which switches the sampling on
+	paceFromNowOn(struct{}{})
+}
 
 func paceFromNowOn(struct{}) {
 	if isUsers() || hurried.Load() {
