@@ -49,6 +49,13 @@ const (
 	CodePodRefused      Code = "pod-refused"
 )
 
+// Policies.
+const (
+	CodePolicyDenied    Code = "policy-denied"
+	CodePolicyWarning   Code = "policy-warning"
+	CodeAssertionFailed Code = "assertion-failed"
+)
+
 // Templates and Compositions.
 const (
 	CodeInvalidSchema       Code = "invalid-schema"
@@ -82,6 +89,7 @@ func Codes() []Code {
 		CodeUnknownField, CodeMissingField, CodeWrongType, CodeInvalidValue, CodeDuplicateValue,
 		CodeForbiddenField, CodeRuleFailed, CodeServerWarning,
 		CodeTooLarge, CodeRefusedUpdate, CodeBreakingChange, CodeDuplicateObject, CodeUnlistedFile, CodePodRefused,
+		CodePolicyDenied, CodePolicyWarning, CodeAssertionFailed,
 		CodeInvalidSchema, CodeInvalidTemplate, CodeInvalidRego, CodeInvalidExpression, CodeDroppedField,
 		CodeConflictingTemplate, CodeUnresolvedReference, CodeLegacyComposition,
 		CodeMissingFile, CodeOutsideRoot, CodeBuildFailed, CodeNotBuilt, CodeNotFetched, CodeStalePin, CodeNoMatch, CodeInvalidSetting, CodeInternalError,

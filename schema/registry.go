@@ -47,6 +47,9 @@ func NewCluster(release string, systems ...System) *Cluster {
 	return c
 }
 
+// Systems returns the cluster's systems, in order.
+func (c *Cluster) Systems() []System { return slices.Clone(c.systems) }
+
 // TemplateKinds returns the names of the kinds that define other kinds.
 func (c *Cluster) TemplateKinds() []string {
 	var names []string

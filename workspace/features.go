@@ -2,9 +2,11 @@ package workspace
 
 import (
 	"github.com/crd-ls/crd-ls/workspace/internal/check"
+	"github.com/crd-ls/crd-ls/workspace/internal/check/admission"
 	"github.com/crd-ls/crd-ls/workspace/internal/check/breaking"
 	"github.com/crd-ls/crd-ls/workspace/internal/check/conflict"
 	"github.com/crd-ls/crd-ls/workspace/internal/check/crossplane"
+	"github.com/crd-ls/crd-ls/workspace/internal/check/gator"
 	"github.com/crd-ls/crd-ls/workspace/internal/check/packages"
 	"github.com/crd-ls/crd-ls/workspace/internal/check/references"
 	"github.com/crd-ls/crd-ls/workspace/internal/classify"
@@ -20,5 +22,5 @@ import (
 var (
 	renderers = classify.Tools{kustomize.Renderer{}, helm.Renderer{}, flux.Deployer{}, flux.Releaser{}, argo.Deployer{}, modeline.Renderer{}}
 	finders   = []render.Finder{kustomize.Renderer{}, helm.Renderer{}, modeline.Renderer{}}
-	checks    = []check.Check{conflict.Check{}, breaking.Check{}, crossplane.Check{}, packages.Check{}, references.Check{}, kustomize.Unlisted{}}
+	checks    = []check.Check{conflict.Check{}, breaking.Check{}, crossplane.Check{}, packages.Check{}, references.Check{}, kustomize.Unlisted{}, admission.Check{}, gator.Check{}}
 )

@@ -35,22 +35,31 @@ func LoadSettings(root Root, stronger config.Settings, systems Systems) (config.
 		failures = append(failures, fmt.Errorf("%s:%d:%d: %s", file, m.Range.Start.Line+1, m.Range.Start.Column+1, m.Message))
 	}
 	settings = settings.Under(stronger)
-	for _, path := range libraryPaths(root, settings)[1:] {
-		if _, err := os.Stat(path); err != nil {
-			failures = append(failures, fmt.Errorf("schemas: %w", err))
+	for _, key := range []string{"schemas", "policies"} {
+		for _, path := range files.Absolute(root.Folder, map[string][]string{"schemas": settings.Schemas, "policies": settings.Policies}[key]) {
+			if _, err := os.Stat(path); err != nil {
+				failures = append(failures, fmt.Errorf("%s: %w", key, err))
+			}
 		}
 	}
 	return settings, errors.Join(failures...)
 }
 
-// libraryPaths returns the paths that only give schemas, the schema folder first.
+// libraryPaths returns the paths that are read and never reported on, the schema folder first.
 func libraryPaths(root Root, settings config.Settings) []string {
-	paths := append([]string{config.SchemaFolder}, settings.Schemas...)
-	for i, path := range paths {
-		if !filepath.IsAbs(path) {
-			path = filepath.Join(root.Folder, path)
+	_, outside := policyPaths(root, settings)
+	return append(files.Absolute(root.Folder, append([]string{config.SchemaFolder}, settings.Schemas...)), outside...)
+}
+
+// policyPaths divides those of the setting into the ones that are checked, even if git ignores them, and the rest.
+func policyPaths(root Root, settings config.Settings) (inside, outside []string) {
+	for _, path := range files.Absolute(root.Folder, settings.Policies) {
+		names, isInside := files.Names(root.Folder, path)
+		if isInside && !files.ParsePatterns(settings.Exclude).Match(names, filepath.Ext(path) == "") {
+			inside = append(inside, path)
+		} else {
+			outside = append(outside, path)
 		}
-		paths[i] = filepath.Clean(path)
 	}
-	return paths
+	return inside, outside
 }

@@ -54,6 +54,8 @@ func New(root Root, settings config.Settings, cluster *schema.Cluster) *Workspac
 		Exclude: files.ParsePatterns(settings.Exclude), Libraries: libraryPaths(root, settings), Stores: pin.Stores(root.Folder), Base: settings.Base,
 		Filters: append(append(renderers.Filters(), check.Filters(checks)...), registry.Filter(cluster), diagnose.DirectiveFilter, pinned.ModelineFilter),
 	})
+	inside, _ := policyPaths(root, settings)
+	w.source.Include(inside...)
 	w.givens = []query.Binding{
 		given.Cluster.Is(cluster), given.Settings.Is(&w.settings),
 		classify.Installed.Is(renderers), render.Finders.Is(finders), check.Installed.Is(checks),

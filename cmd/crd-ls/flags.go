@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -28,6 +29,7 @@ func (f *settingFlags) register(root *cobra.Command) {
 	flags.StringSliceVar(&f.direct.Cluster.APIVersions, "api-version", nil, "an alpha or beta `GROUP/VERSION` that the cluster has switched on (repeatable)")
 	flags.StringSliceVar(&f.featureGates, "feature-gate", nil, "a feature gate that the cluster sets, as `NAME=BOOL` (repeatable)")
 	flags.StringArrayVar(&f.direct.Schemas, "schemas", nil, "a `path` with more CRDs, templates or JSON Schemas (repeatable)")
+	flags.StringArrayVar(&f.direct.Policies, "policies", nil, "a `path` whose policies, Namespaces and parameters are in force for the whole workspace (repeatable)")
 	flags.StringArrayVar(&f.direct.SkipGroups, "skip-group", nil, "a `glob` of API groups whose unknown kinds are never reported (repeatable)")
 	flags.StringArrayVar(&f.direct.Exclude, "exclude", nil, "files to leave out, as a gitignore `pattern` (repeatable)")
 	flags.StringVar(&f.direct.Base, "base", "", "judge objects as updates of those at the merge base of this git `revision` and HEAD")
@@ -65,11 +67,15 @@ func (f *settingFlags) settings() (config.Settings, error) {
 			return s, fmt.Errorf("--skip-group: %w", err)
 		}
 	}
-	s.Schemas = slices.Clone(s.Schemas)
-	for i, path := range s.Schemas {
-		var err error
-		if s.Schemas[i], err = filepath.Abs(path); err != nil {
-			return s, fmt.Errorf("--schemas: %w", err)
+	s.Schemas, s.Policies = slices.Clone(s.Schemas), slices.Clone(s.Policies)
+	for flag, paths := range map[string][]string{"--schemas": s.Schemas, "--policies": s.Policies} {
+		for i, path := range paths {
+			var err error
+			if path == "" && flag == "--policies" {
+				return s, errors.New("--policies is empty; is a variable unset?")
+			} else if paths[i], err = filepath.Abs(path); err != nil {
+				return s, fmt.Errorf("%s: %w", flag, err)
+			}
 		}
 	}
 	return s, systems.All{}.Vet(schema.Options{KubernetesVersion: s.Cluster.KubernetesVersion})

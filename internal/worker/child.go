@@ -16,6 +16,8 @@ const (
 	childVariable = "CRD_LS_WORKER"
 	// exitTooLarge is the status of a worker that has passed maxMemory.
 	exitTooLarge = 3
+	// exitTooSlow is that of one whose step is overdue.
+	exitTooSlow = 4
 
 	maxStack = 128 << 20
 )
@@ -25,7 +27,7 @@ var maxMemory uint64 = 1 << 30
 
 // Main must be the first call of a program that wants its jobs isolated. In a worker it never returns.
 func Main() {
-	if os.Getenv(childVariable) == "" {
+	if !IsWorker() {
 		firstStamp = programStamp()
 		enabled.Store(true)
 		return
@@ -43,6 +45,9 @@ func Main() {
 	os.Exit(0)
 }
 
+// IsWorker reports whether this process is one.
+func IsWorker() bool { return os.Getenv(childVariable) != "" }
+
 // serve reads on while a job runs, so that it ends with its parent whatever the job does.
 func serve(in io.Reader, out io.Writer) error {
 	decoder, encoder := gob.NewDecoder(bufio.NewReader(in)), gob.NewEncoder(out)
@@ -57,7 +62,7 @@ func serve(in io.Reader, out io.Writer) error {
 		}
 		go func() {
 			done := make(chan struct{})
-			go watchMemory(done)
+			go watchLimits(done)
 			result := work()
 			close(done)
 			if err := encoder.Encode(result); err != nil {
@@ -67,7 +72,7 @@ func serve(in io.Reader, out io.Writer) error {
 	}
 }
 
-func watchMemory(done <-chan struct{}) {
+func watchLimits(done <-chan struct{}) {
 	const interval = 10 * time.Millisecond
 	used := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}, {Name: "/memory/classes/heap/stacks:bytes"}}
 	for tick := time.Tick(interval); ; {
@@ -77,7 +82,9 @@ func watchMemory(done <-chan struct{}) {
 		case <-tick:
 		}
 		if metrics.Read(used); used[0].Value.Uint64()+used[1].Value.Uint64() > maxMemory {
-			os.Exit(exitTooLarge)
+			exit(exitTooLarge)
+		} else if isStepOverdue() {
+			exit(exitTooSlow)
 		}
 	}
 }

@@ -97,7 +97,9 @@ func (p *process) run(ctx context.Context, job string, in, reply any) error {
 	case killed:
 		return ctx.Err()
 	case p.command.ProcessState.ExitCode() == exitTooLarge, p.log.has("stack overflow"), p.log.has("out of memory"):
-		return ErrTooLarge
+		return inStep(p.log.kept, ErrTooLarge)
+	case p.command.ProcessState.ExitCode() == exitTooSlow:
+		return inStep(p.log.kept, ErrTooSlow)
 	}
 	slog.Error("a worker process died", "job", job, "error", err, "output", string(p.log.kept))
 	return fmt.Errorf("%w (%v)", errDied, p.command.ProcessState)

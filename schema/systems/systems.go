@@ -9,6 +9,7 @@ import (
 
 	"github.com/crd-ls/crd-ls/internal/worker"
 	"github.com/crd-ls/crd-ls/schema"
+	"github.com/crd-ls/crd-ls/schema/internal/admission"
 	"github.com/crd-ls/crd-ls/schema/internal/builtin"
 	"github.com/crd-ls/crd-ls/schema/internal/crd"
 	"github.com/crd-ls/crd-ls/schema/internal/crossplane"
@@ -45,6 +46,7 @@ func newCluster(options schema.Options) (*schema.Cluster, error) {
 		mrd.New(options),
 		kro.New(options),
 		kratix.New(options),
+		admission.New(options),
 	)
 	cluster.Releases = builtin.Releases()
 	return cluster, nil

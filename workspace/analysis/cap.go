@@ -25,5 +25,7 @@ func (r *Report) Capped() *Report {
 		Message: fmt.Sprintf("this file has more than %d findings; the rest are left out", MaxFindings),
 	})
 	slices.SortStableFunc(findings, func(a, b Finding) int { return a.Range.Start.Compare(b.Range.Start) })
-	return &Report{r.Path, findings, r.Objects}
+	capped := *r
+	capped.Findings = findings
+	return &capped
 }

@@ -24,7 +24,14 @@ type Report struct {
 	Findings []Finding
 	// Objects has an element for each document, and for each item of a List.
 	Objects []Object
+	// Undecided has an element for each object and each policy that could not judge it.
+	Undecided []Undecided
+	// Assertions counts those of a gator Suite that hold.
+	Assertions int
 }
+
+// Undecided names a policy, and what it would have needed.
+type Undecided struct{ Policy, Need string }
 
 // A Finding is a problem with its place.
 type Finding struct {
@@ -99,7 +106,10 @@ func (a *Analyzer) publicReports(ctx context.Context, reports []*diagnose.Report
 	}
 	public := make([]*Report, len(reports))
 	for i, r := range reports {
-		public[i] = &Report{r.Path, each(r.Findings, publicFinding), each(r.Objects, publicObject)}
+		public[i] = &Report{Path: r.Path, Findings: each(r.Findings, publicFinding), Objects: each(r.Objects, publicObject)}
+		if r.Tally != nil {
+			public[i].Undecided, public[i].Assertions = each(r.Tally.Undecided, func(u diagnose.Undecided) Undecided { return Undecided{u.Rule, u.Need} }), r.Tally.Assertions
+		}
 		if !a.Uncapped {
 			public[i] = public[i].Capped()
 		}

@@ -40,6 +40,7 @@ var Fields = sync.OnceValue(func() *schema.Field {
 			Values: &schema.Field{Types: []string{"boolean"}}, Items: &schema.Field{Types: []string{"string"}},
 		},
 		"schemas":                 list("Files and folders with more CRDs, templates or JSON Schemas. They are read, never reported on."),
+		"policies":                list("Files and folders whose policies, Namespaces and parameters are in force for the whole workspace. What they refuse is an error."),
 		"exclude":                 list("Files to leave out, in gitignore syntax."),
 		"placeholders":            list("Regular expressions for your own placeholders, such as __[A-Z_]+__. Their values count as not known yet."),
 		"overrides":               {Types: []string{"array"}, Items: override, Description: "Severities and the unknown-kind rule for some paths."},

@@ -59,6 +59,7 @@ func (r *reader) settings() Settings {
 	s := Settings{
 		Cluster:          r.cluster(),
 		Schemas:          r.list(schema.Path{"schemas"}, nil),
+		Policies:         r.list(schema.Path{"policies"}, nil),
 		Exclude:          r.list(schema.Path{"exclude"}, nil),
 		Policy:           r.policy(nil),
 		DiagnosticsScope: r.scalar(schema.Path{"diagnosticsScope"}),

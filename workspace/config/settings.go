@@ -45,6 +45,9 @@ type Settings struct {
 	Apply schema.Mode
 	// Base is a git revision. Objects are updates of those at its merge base with HEAD.
 	Base string
+	// Policies are the files and folders whose policies, Namespaces and parameters are in force for the whole workspace.
+	// They are absolute, or relative to its root.
+	Policies []string
 }
 
 // HelmValues is one rendering of a chart. Paths are absolute, or relative to the workspace's root.
@@ -89,6 +92,7 @@ func (s Settings) Under(stronger Settings) Settings {
 		Catalog:          cmp.Or(stronger.Catalog, s.Catalog),
 		Apply:            cmp.Or(stronger.Apply, s.Apply),
 		Base:             cmp.Or(stronger.Base, s.Base),
+		Policies:         slices.Concat(s.Policies, stronger.Policies),
 	}
 }
 

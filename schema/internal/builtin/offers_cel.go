@@ -64,28 +64,19 @@ func completeAdmission(object schema.Object, at schema.Path, offset int, kinds s
 	return e.Complete(schema.Get[string](object, at...), 0, offset)
 }
 
-// matchedFields describes the objects that admission rules match, if those are all of one known kind.
+// matchedFields describes the objects of the kinds that admission rules name. It is nil if they may be of any.
 func matchedFields(rules []any, kinds schema.Resolver) *schema.Field {
-	var matched schema.GVK
+	var matched []schema.Listing
 	for _, rule := range rules {
-		versions, listings := textsAt(rule, "apiVersions"), served(kinds, textsAt(rule, "apiGroups"))
-		for _, resource := range textsAt(rule, "resources") {
-			i := slices.IndexFunc(listings, func(l schema.Listing) bool {
-				return l.Plural == resource && (slices.Contains(versions, l.Version) || slices.Contains(versions, wildcard))
-			})
-			if i < 0 || !matched.Empty() && matched.GroupKind() != listings[i].GroupKind() {
-				return nil
-			}
-			matched = listings[i].GVK
+		versions, resources := textsAt(rule, "apiVersions"), textsAt(rule, "resources")
+		if slices.Contains(resources, wildcard) {
+			return nil
 		}
+		matched = append(matched, slices.DeleteFunc(served(kinds, textsAt(rule, "apiGroups")), func(l schema.Listing) bool {
+			return !slices.Contains(resources, l.Plural) || !slices.Contains(versions, l.Version) && !slices.Contains(versions, wildcard)
+		})...)
 	}
-	if matched.Empty() {
-		return nil
-	}
-	if kind, _ := kinds.Resolve(matched); kind != nil {
-		return kind.Fields()
-	}
-	return nil
+	return celoffer.AnyOf(matched, kinds)
 }
 
 func completeDevice(object schema.Object, at schema.Path, offset int, _ schema.Resolver) []schema.Offer {

@@ -6,23 +6,18 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/crd-ls/crd-ls/internal/workload"
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/schema/internal/builtin/facts"
 )
-
-// podTemplates says where the kinds that make pods have their templates.
-var podTemplates = map[string]schema.Path{
-	"ReplicationController": {"spec", "template"}, "Deployment.apps": {"spec", "template"}, "ReplicaSet.apps": {"spec", "template"},
-	"DaemonSet.apps": {"spec", "template"}, "StatefulSet.apps": {"spec", "template"}, "Job.batch": {"spec", "template"},
-	"CronJob.batch": {"spec", "jobTemplate", "spec", "template"},
-}
 
 // onlyOfPods are the fields that have rules for a pod which its template is spared. Most workloads have none, and are validated once.
 var onlyOfPods = []string{"hostNetwork", "nodeName", "resources", "hostnameOverride"}
 
 // podWarnings says why the pods of an object that the server accepts would never start.
 func (v *validator) podWarnings(object schema.Object, said []schema.Problem) (problems []schema.Problem) {
-	at, makesPods := podTemplates[v.gvk.GroupKind().String()]
+	at := workload.PodTemplate(v.gvk.GroupKind())
+	makesPods := at != nil
 	if !makesPods && v.gvk.Kind != "Pod" {
 		return nil
 	}
@@ -43,7 +38,7 @@ func (v *validator) podWarnings(object schema.Object, said []schema.Problem) (pr
 	if !makesPods || !mayDiffer || problems != nil {
 		return problems
 	}
-	for _, p := range v.pod().validate(podOf(object, schema.Get[schema.Object](object, at...))) {
+	for _, p := range v.pod().validate(PodOf(object, schema.Get[schema.Object](object, at...))) {
 		if p.Severity != schema.Error || slices.ContainsFunc(said, func(q schema.Problem) bool { return q.Path.Equal(at.Child(p.Path...)) }) {
 			continue
 		}
@@ -69,15 +64,15 @@ func (v *validator) pod() *validator {
 	return newValidator(&facts.APIs[i], v.release)
 }
 
-// podOf returns the pod that a workload's controller would make first.
-func podOf(workload, template schema.Object) schema.Object {
+// PodOf returns the pod that a workload's controller would make first.
+func PodOf(owner, template schema.Object) schema.Object {
 	metadata, labels, spec := schema.Object{"name": "pod"}, schema.Object{}, maps.Clone(schema.Get[schema.Object](template, "spec"))
 	maps.Copy(labels, schema.Get[schema.Object](template, "metadata", "labels"))
 	metadata["labels"], metadata["annotations"] = labels, schema.Get[any](template, "metadata", "annotations")
-	if name := schema.Get[string](workload, "metadata", "name"); workload["kind"] == "StatefulSet" && spec != nil {
+	if name := schema.Get[string](owner, "metadata", "name"); owner["kind"] == "StatefulSet" && spec != nil {
 		labels[revisionLabel] = cmp.Or(name, "a") + "-" + strings.Repeat("a", revisionLength)
 		volumes := slices.Clone(schema.Get[[]any](spec, "volumes"))
-		for _, claim := range schema.Get[[]any](workload, "spec", "volumeClaimTemplates") {
+		for _, claim := range schema.Get[[]any](owner, "spec", "volumeClaimTemplates") {
 			name := schema.Get[string](claim, "metadata", "name")
 			volume := schema.Object{"name": name, "persistentVolumeClaim": schema.Object{"claimName": "a"}}
 			if i := slices.IndexFunc(volumes, func(other any) bool { return schema.Get[string](other, "name") == name }); i >= 0 {

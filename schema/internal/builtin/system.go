@@ -65,14 +65,15 @@ func Validate(object schema.Object) []schema.Problem {
 
 // A server is the set of APIs that one release serves.
 type server struct {
-	minor  int
-	served []*facts.API
-	kinds  []*schema.Kind
+	minor      int
+	served     []*facts.API
+	kinds      []*schema.Kind
+	validators map[schema.GVK]func() *validator
 }
 
 func newServer(minor int, switchedOn []string) *server {
 	prepareProcess()
-	s := &server{minor: minor}
+	s := &server{minor: minor, validators: map[schema.GVK]func() *validator{}}
 	r := newRelease(minor)
 	for i := range facts.APIs {
 		api := &facts.APIs[i]
@@ -80,7 +81,7 @@ func newServer(minor int, switchedOn []string) *server {
 			continue
 		}
 		validator := sync.OnceValue(func() *validator { return newValidator(api, r) })
-		s.served = append(s.served, api)
+		s.served, s.validators[gvkOf(api)] = append(s.served, api), validator
 		s.kinds = append(s.kinds, &schema.Kind{
 			GVK:        gvkOf(api),
 			Plural:     api.Plural,
@@ -88,8 +89,9 @@ func newServer(minor int, switchedOn []string) *server {
 			Namespaced: api.Namespaced,
 			Deprecated: s.deprecated(api),
 			Fields:     func() *schema.Field { return validator().fields() },
-			Validate: func(object schema.Object, _ schema.Resolver) []schema.Problem {
-				return append(s.deprecation(api), validator().validate(object)...)
+			Validate: func(object schema.Object, kinds schema.Resolver) []schema.Problem {
+				problems := append(s.deprecation(api), validator().validate(object)...)
+				return append(problems, typeWarnings(object, problems, kinds)...)
 			},
 			Apply: apply.With(func() apply.Storage { return validator().storage(api.Plural) }),
 		})

@@ -28,7 +28,7 @@ func Rule(self, oldSelf *schema.Field) *Environment {
 }
 
 // Admission returns the environment of an admission policy or a webhook, without
-// params, variables and authorizer. object is nil if it may be of several kinds.
+// params, variables and authorizer. object is nil if it may be of any kind.
 func Admission(object *schema.Field) *Environment {
 	if object == nil {
 		object = AnyObject("The object under review.")

@@ -17,21 +17,49 @@ import (
 )
 
 // complete offers what can stand at the cursor in a template's code.
-func complete(template schema.Object, at schema.Path, offset int, _ schema.Resolver) []schema.Offer {
+func complete(template schema.Object, at schema.Path, offset int, kinds schema.Resolver) []schema.Offer {
 	code := blocks(template)
 	i := slices.IndexFunc(code, func(b block) bool { return b.at.Equal(at) })
 	switch {
 	case i < 0:
 		return nil
 	case code[i].engine == celEngine:
-		return environmentAt(template, at).Complete(code[i].text, 0, offset)
+		return environmentAt(template, at, reviewedFields(template, kinds)).Complete(code[i].text, 0, offset)
 	}
-	return completeInput(template, code[i].text, offset)
+	return completeInput(template, code[i].text, offset, reviewedFields(template, kinds))
+}
+
+// An instanceFinder is a [schema.Resolver] that also has the workspace's objects.
+type instanceFinder interface {
+	Instances(schema.GroupKind) []schema.Object
+}
+
+// reviewedFields describes the objects of the kinds that a template's constraints match.
+func reviewedFields(template schema.Object, kinds schema.Resolver) *schema.Field {
+	const description = "The object under review."
+	var matched []schema.Listing
+	if finder, ok := kinds.(instanceFinder); ok {
+		for _, constraint := range finder.Instances(constraintKind(template).GroupKind()) {
+			for _, entry := range schema.Get[[]any](constraint, "spec", "match", "kinds") {
+				groups, names := schema.Get[[]any](entry, "apiGroups"), schema.Get[[]any](entry, "kinds")
+				matched = append(matched, slices.DeleteFunc(slices.Clone(kinds.Listings()), func(l schema.Listing) bool {
+					return !slices.Contains(names, any(l.Kind)) || len(groups) > 0 && !slices.Contains(groups, any(l.Group)) && !slices.Contains(groups, any("*"))
+				})...)
+			}
+		}
+	}
+	fields := celoffer.AnyOf(matched, kinds)
+	if fields == nil {
+		return celoffer.AnyObject(description)
+	}
+	fields = new(*fields)
+	fields.Description, fields.Open = description, true // another constraint may match other kinds
+	return fields
 }
 
 // environmentAt returns what both Gatekeeper's own engine and the generated policy
 // give the expression at a path, which ends in a list, an index and a key.
-func environmentAt(template schema.Object, at schema.Path) *celoffer.Environment {
+func environmentAt(template schema.Object, at schema.Path, reviewed *schema.Field) *celoffer.Environment {
 	item := at.Parent()
 	list := item.Parent().Key()
 	variables := schema.Get[[]any](template, item.Parent().Parent().Child("variables")...)
@@ -43,11 +71,13 @@ func environmentAt(template schema.Object, at schema.Path) *celoffer.Environment
 	constraint.Properties["spec"] = mapping("", properties{"parameters": parameters})
 	constraint.Properties["spec"].Open = true
 
-	e := celoffer.Admission(nil)
+	e := celoffer.Admission(reviewed)
 	e.Variables[plugincel.ParamsVarName] = celoffer.Variable{Field: constraint, Hidden: list != "variables"}
+	anyObject := *reviewed
+	anyObject.Description = "The object under review; on deletion, the old one."
 	e.Compose(properties{
 		celschema.ParamsName: parameters,
-		celschema.ObjectName: celoffer.AnyObject("The object under review; on deletion, the old one."),
+		celschema.ObjectName: &anyObject,
 	}, variables)
 	composed := e.Variables[plugincel.VariableVarName]
 	composed.Hidden = list == "matchCondition"
@@ -56,12 +86,12 @@ func environmentAt(template schema.Object, at schema.Path) *celoffer.Environment
 }
 
 // completeInput offers the fields below Rego's input.
-func completeInput(template schema.Object, rego string, offset int) []schema.Offer {
+func completeInput(template schema.Object, rego string, offset int, reviewed *schema.Field) []schema.Offer {
 	typed, ok := fieldchain.Rego.SelectionAt(rego, offset, "input")
 	if !ok {
 		return nil
 	}
-	parent := mapping("", properties{"parameters": parameterFields(template), "review": reviewFields()})
+	parent := mapping("", properties{"parameters": parameterFields(template), "review": reviewFields(reviewed)})
 	for _, step := range typed.Steps[1:] {
 		switch {
 		case !step.Computed:
@@ -87,11 +117,13 @@ func completeInput(template schema.Object, rego string, offset int) []schema.Off
 	return offers
 }
 
-func reviewFields() *schema.Field {
+func reviewFields(reviewed *schema.Field) *schema.Field {
 	review := gotype.Describe(reflect.TypeFor[admissionv1.AdmissionRequest]())
 	review.Description = "The admission request under review."
 	for _, name := range []string{"object", "oldObject"} {
-		review.Properties[name] = celoffer.AnyObject(review.Properties[name].Description)
+		object := *reviewed
+		object.Description = review.Properties[name].Description
+		review.Properties[name] = &object
 	}
 	namespace := gotype.Describe(reflect.TypeFor[corev1.Namespace]())
 	namespace.Description = "The Namespace that the object is in, which Gatekeeper adds to the request."

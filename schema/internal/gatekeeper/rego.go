@@ -7,26 +7,21 @@ import (
 	"strconv"
 	"sync"
 
-	"github.com/open-policy-agent/frameworks/constraint/pkg/client/drivers/rego"
 	regoschema "github.com/open-policy-agent/frameworks/constraint/pkg/client/drivers/rego/schema"
 	clienterrors "github.com/open-policy-agent/frameworks/constraint/pkg/client/errors"
 	"github.com/open-policy-agent/frameworks/constraint/pkg/core/templates"
-	"github.com/open-policy-agent/frameworks/constraint/pkg/externaldata"
 	"github.com/open-policy-agent/gatekeeper/v3/pkg/target"
 	"github.com/open-policy-agent/opa/v1/ast"
 
 	"github.com/crd-ls/crd-ls/internal/fieldchain"
 	"github.com/crd-ls/crd-ls/schema"
+	"github.com/crd-ls/crd-ls/schema/internal/regodriver"
 	"github.com/crd-ls/crd-ls/schema/internal/verdict"
 )
 
 var regoVersions = []string{"v0", "v1"}
 
-// regoDriver is made once, and before any other use of OPA: making one adds
-// external_data to OPA's unguarded global table of functions.
-var regoDriver = sync.OnceValues(func() (*rego.Driver, error) {
-	return rego.New(rego.Externs("inventory"), rego.AddExternalDataProviderCache(externaldata.NewCache()))
-})
+var regoDriver = sync.OnceValues(regodriver.New)
 
 // loadRego compiles a source as the controller does. The driver keeps one
 // template for each kind, so with the kind left out it keeps only the last.

@@ -2,7 +2,7 @@
 // gives the verdicts of Gatekeeper's webhook and controller.
 //
 // Invariants:
-//   - Policies are compiled, never evaluated, so none can reach the network.
+//   - Policies are only compiled here. Package admission evaluates them.
 //   - Code is an error only where Gatekeeper loads it. Of a template with both
 //     Rego and CEL, that is the CEL.
 //   - Uses of parameters are found in the text, not in a syntax tree, so they

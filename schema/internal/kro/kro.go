@@ -45,9 +45,6 @@ type system struct {
 	kinds []*schema.Kind
 	// stored is the template kind as the API server alone validates it.
 	stored *schema.Kind
-	// builtinSchemas caches a *spec.Schema for each built-in *schema.Kind. Each
-	// cluster has its own kinds, which a global cache would keep alive.
-	builtinSchemas sync.Map
 }
 
 // New returns kro, with its default feature gates and limits.

@@ -66,4 +66,6 @@ type Position struct {
 type Problem struct {
 	schema.Problem
 	Elsewhere []document.Related
+	// OfCluster means that the authors of fetched text cannot have known of it, so it is not excused there.
+	OfCluster bool
 }

@@ -14,7 +14,7 @@ type GroupCheck interface {
 	RunGroup(*Group) []MemberProblem
 }
 
-// OnlyGroups is for embedding in a [GroupCheck] that has nothing to say of one object.
+// OnlyGroups is for embedding in a [GroupCheck] or a [LateCheck] that has nothing to say of one object.
 type OnlyGroups struct{}
 
 // Applies implements [Check].

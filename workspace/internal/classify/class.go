@@ -18,8 +18,8 @@ type Class struct {
 	InChart bool
 	// Fixture files are the data of a test, and may be partial.
 	Fixture bool
-	// Asserted files are fixtures that a test only compares with.
-	Asserted bool
+	// Asserted files are fixtures that a test only compares with, and Sample files those that it only shows to a policy.
+	Asserted, Sample bool
 	// InPackage files are completed by Crossplane's package manager.
 	InPackage bool
 	// Rendered files hold what `crossplane render` prints. [Of] never says so, as it takes their text to know.
@@ -67,7 +67,7 @@ const (
 
 // Of gives the class of the file at a path.
 var Of = query.DefineProbe("classify.class", classOf, func(class Class) uint64 {
-	return query.Stamp(int(class.Standing), int(class.Role), class.Tool, class.PatchedKind, class.InChart, class.Fixture, class.Asserted, class.InPackage, class.Open, class.Early)
+	return query.Stamp(int(class.Standing), int(class.Role), class.Tool, class.PatchedKind, class.InChart, class.Fixture, class.Asserted, class.Sample, class.InPackage, class.Open, class.Early)
 })
 
 func classOf(c *query.Ctx, path string) Class {
@@ -77,7 +77,8 @@ func classOf(c *query.Ctx, path string) Class {
 		Standing: state.Standing(path), Open: listed != nil && listed.Buffer != nil, Early: !state.Scanned(),
 		InChart: InChart(c, path), InPackage: InPackage(c, path),
 	}
-	if class.Fixture, class.Asserted = isFixture(c, path); inPatchFolder(path) {
+	part := partOf(c, path)
+	if class.Fixture, class.Asserted, class.Sample = part != 0, part == asAsserted, part == asSample; inPatchFolder(path) {
 		class.Role = UnusedPatch
 	}
 	if filepath.Base(path) == config.FileName {

@@ -1,6 +1,7 @@
 package classify
 
 import (
+	"cmp"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -15,17 +16,34 @@ import (
 // A fixture is a file that a test names as its data. Its objects are partial.
 type fixture struct {
 	// path may have wildcards.
-	path     string
-	asserted bool
+	path string
+	part
 }
+
+// A part is what a file is to a test. Of several, the first here counts.
+type part int
+
+const (
+	// Data is completed and applied.
+	asData part = iota + 1
+	// A sample is shown to a policy, and never to a cluster.
+	asSample
+	// What is asserted is only compared with.
+	asAsserted
+	// A subject is no data, but the real thing that is tested.
+	asSubject
+)
 
 // fixturesIn returns those of a test, with paths from its folder.
 func fixturesIn(test schema.Object) []fixture {
 	var namesFixture func(at schema.Path) bool
+	usual := asData
 	switch schema.GVKOf(test).GroupKind() {
 	case schema.GroupKind{Group: "test.gatekeeper.sh", Kind: "Suite"}:
-		// Its template and constraint are the real ones.
-		namesFixture = func(at schema.Path) bool { return at.Key() == "object" || at.Parent().Key() == "inventory" }
+		usual = asSample
+		namesFixture = func(at schema.Path) bool {
+			return at.Key() == "object" || at.Key() == "constraint" || at.Parent().Key() == "inventory"
+		}
 	case schema.GroupKind{Group: "chainsaw.kyverno.io", Kind: "Test"}, schema.GroupKind{Group: "chainsaw.kyverno.io", Kind: "StepTemplate"}:
 		namesFixture = func(at schema.Path) bool { return at.Key() == "file" }
 	case schema.GroupKind{Group: "cli.kyverno.io", Kind: "Test"}:
@@ -38,7 +56,13 @@ func fixturesIn(test schema.Object) []fixture {
 	var found []fixture
 	schema.Walk(test, func(at schema.Path, value any) {
 		if name, ok := value.(string); ok && name != "" && namesFixture(at) {
-			found = append(found, fixture{name, at.Parent().Key() == "assert" || at.Parent().Key() == "error"})
+			f := fixture{name, usual}
+			if at.Parent().Key() == "assert" || at.Parent().Key() == "error" {
+				f.part = asAsserted
+			} else if at.Key() == "constraint" {
+				f.part = asSubject
+			}
+			found = append(found, f)
 		}
 	})
 	return found
@@ -60,7 +84,7 @@ var fixturesOf = query.Define("classify.fixturesOf", func(c *query.Ctx, path str
 	content, _ := files.TextOf(c, files.SavedContent.Get(c, path)) // an unreadable file names nothing
 	for d := range document.NewFile(path, content, document.DialectOf(c)).Documents(mayBeTest) {
 		for _, f := range fixturesIn(schema.Get[schema.Object](d.Value)) {
-			found = append(found, fixture{filepath.Join(filepath.Dir(path), filepath.FromSlash(f.path)), f.asserted})
+			found = append(found, fixture{filepath.Join(filepath.Dir(path), filepath.FromSlash(f.path)), f.part})
 		}
 	}
 	return found
@@ -78,20 +102,21 @@ var fixturesByFolder = query.Define("classify.fixturesByFolder", func(c *query.C
 	return byFolder
 })
 
-// isFixture reports whether a test has a file as its data, and whether all such tests only compare with it.
-func isFixture(c *query.Ctx, path string) (is, asserted bool) {
-	base := filepath.Base(path)
+// partOf returns what a file is to the tests that have it as their data, or 0.
+func partOf(c *query.Ctx, path string) (found part) {
+	folder, base := files.Split(path)
 	if (strings.Contains(base, "assert") || strings.Contains(base, "errors")) && assertionFile.MatchString(base) {
-		return true, true
+		return asAsserted
 	}
-	byFolder := fixturesByFolder.Get(c, query.Whole)
-	if len(byFolder) == 0 {
-		return false, false
-	}
-	for _, f := range byFolder[filepath.Dir(path)] {
-		if matches, _ := filepath.Match(filepath.Base(f.path), base); matches { // a bad pattern matches nothing
-			is, asserted = true, f.asserted && (asserted || !is)
+	for _, f := range fixturesByFolder.Get(c, query.Whole)[folder] {
+		if matches, _ := filepath.Match(filepath.Base(f.path), base); matches && f.part != asSubject { // a bad pattern matches nothing
+			found = min(cmp.Or(found, f.part), f.part)
 		}
 	}
-	return is, asserted
+	return found
+}
+
+// IsUnderTest reports whether a test names a file as the policy that it tries.
+func IsUnderTest(c *query.Ctx, path string) bool {
+	return slices.Contains(fixturesByFolder.Get(c, query.Whole)[filepath.Dir(path)], fixture{path, asSubject})
 }

@@ -86,9 +86,9 @@ func (s *sourceFiles) blame(o *render.Object, old *base.Object, value schema.Obj
 	for i, p := range problems {
 		cause, origin := s.sender.toChange(s.c, old, p.Problem, causes[i], origins[i]), origins[i]
 		all := missing[sourceObject{cause.File, cause.Object}]
-		if cause.Foreign && p.Severity == schema.Warning { // nobody here can mend it
+		if isExcused := cause.Foreign && !p.OfCluster; isExcused && p.Severity == schema.Warning { // nobody here can mend it
 			continue
-		} else if cause.Foreign { // its authors have tried it, with a tool that may be more lenient
+		} else if isExcused { // its authors have tried it, with a tool that may be more lenient
 			p.Severity, p.Suggestion = max(p.Severity, schema.Warning), ""
 		}
 		if cause.File == "" || !s.get(cause.File).room.take(findingSort{code: p.Code, severity: p.Severity, limit: p.Limit}) {

@@ -49,6 +49,8 @@ type builtFinding struct {
 	// InRoot means that it is no fault of the file by itself.
 	InRoot bool
 	Idle   uint64
+	// Rule tells apart the findings of several policies on one place.
+	Rule string
 }
 
 var rootResults = query.Define("diagnose.rootResults", func(c *query.Ctx, root render.Root) *rootResult {
@@ -72,8 +74,9 @@ var rootResults = query.Define("diagnose.rootResults", func(c *query.Ctx, root r
 			break
 		}
 		if judged[i].Links != "" && !strings.ContainsAny(judged[i].Name, " =") { // a generator's literal may have run into its name
-			m := member{memberOf(judged[i].Object, o.Origin.File), i}
-			m.WrittenName = o.WrittenName
+			m := member{Member: memberOf(judged[i].Object, o.Origin.File), Number: i, Version: judged[i].Version}
+			isFaulty := slices.ContainsFunc(judged[i].problems, func(p schema.Problem) bool { return isFault(p.Severity, p.Code) })
+			m.WrittenName, m.IsSound = o.WrittenName, !isFaulty && judged[i].Skipped == "" && !o.MayBePartial
 			result.Members = append(result.Members, m)
 		}
 		isPrinted := o.Origin.Span != nil

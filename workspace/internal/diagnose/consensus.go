@@ -66,5 +66,10 @@ func (b *builds) finish(report *Report) *Report {
 	if slices.ContainsFunc(report.Findings, isOverruled) {
 		report = &Report{Path: report.Path, Findings: slices.DeleteFunc(slices.Clone(report.Findings), isOverruled), Objects: report.Objects}
 	}
-	return finish(report, more)
+	report = finish(report, more)
+	if tally := b.tallies[report.Path]; tally != nil {
+		report = new(*report)
+		report.Tally = tally
+	}
+	return report
 }

@@ -35,7 +35,7 @@ type Diagnoser struct {
 
 // Check returns, by path, the reports on the files at or below the named paths. It
 // adds what they break elsewhere: the objects whose verdict depends on a template
-// among them, and the faults of the builds that use them, wherever those show.
+// or a policy among them, and the faults of the builds that use them, wherever those show.
 func (d Diagnoser) Check(c *query.Ctx, named []string) []*Report {
 	d.deployed = render.Current(c)
 	inside, outside := classify.Members(c, named)
@@ -51,6 +51,9 @@ func (d Diagnoser) Check(c *query.Ctx, named []string) []*Report {
 	built := d.runBuilds(c, roots, own)
 	built.addCausedBy(templates, d.runBuilds(c, without(d.deployed.Roots(c, pathsOf(instances)), roots), instances))
 
+	if rules := reaching(c, inside, outside); rules != nil {
+		built.addCausedBy(rules, d.runBuilds(c, without(d.deployed.Roots(c, outside), roots), d.ownReports(c, outside)))
+	}
 	for path, findings := range removedKinds(c, named) {
 		built.findings[path] = append(built.findings[path], applyPolicy(c, path, findings)...)
 	}
@@ -133,7 +136,7 @@ func OnlyBuilds(c *query.Ctx) map[string][]Finding {
 	return found
 }
 
-// addCausedBy adds the findings of other builds that go back to a template in one of some sorted files.
+// addCausedBy adds the findings of other builds that go back to a template or a policy in one of some sorted files.
 func (b *builds) addCausedBy(templates []string, other *builds) {
 	isTemplate := func(r document.Related) bool {
 		_, found := slices.BinarySearch(templates, r.Path)

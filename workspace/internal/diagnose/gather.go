@@ -27,6 +27,7 @@ type builds struct {
 	dropped map[droppedObject]bool
 	// printed has the text templates that were rendered, with their objects.
 	printed map[string][]Object
+	tallies map[string]*Tally
 }
 
 // ownFindings are a file's own findings, for looking up.
@@ -69,23 +70,28 @@ func (d Diagnoser) latestBuilds(c *query.Ctx, own []*Report) *builds {
 
 // gather makes one finding of each fault, however many roots have it. A result may be nil or stale.
 func (d Diagnoser) gather(c *query.Ctx, roots []render.Root, results []*rootResult, own []*Report, unjudged func(path string) uint64) *builds {
-	b := &builds{Diagnoser: d, c: c, findings: map[string][]Finding{}, blamed: map[string]*Report{}, own: map[string]*ownFindings{}}
-	type wording struct {
+	b := &builds{Diagnoser: d, c: c, findings: map[string][]Finding{}, blamed: map[string]*Report{}, own: map[string]*ownFindings{}, tallies: map[string]*Tally{}}
+	type fault struct {
 		findingID
+		rule string
+	}
+	type wording struct {
+		fault
 		message string
 	}
 	roots, results = d.withGroups(c, roots, results, own)
 	all := newConsensus(results, own)
 	b.dropped, b.printed = all.dropped, printedBy(results, own)
+	roots, results = b.withLate(roots, results, own)
 	var faults []builtFinding
-	users, seen := map[findingID][]render.Root{}, map[wording]bool{}
+	users, seen := map[fault][]render.Root{}, map[wording]bool{}
 	for i, result := range results {
 		for _, f := range cmp.Or(result, new(rootResult)).Findings {
 			d.doubtFetchedTemplate(c, &f.Finding)
 			if f.Stamp != files.Content.Get(c, f.Path).Stamp() || all.refutes(f) || b.repeats(f) || !moveIntoWorkspace(c, &f, roots[i]) {
 				continue
 			}
-			id := findingID{document.Location{Path: f.Path, Range: f.Range}, f.Code}
+			id := fault{findingID{document.Location{Path: f.Path, Range: f.Range}, f.Code}, f.Rule}
 			// The message of a later root may differ by a prefix of a name; that of the same one is another fault.
 			isFirstRoot := len(users[id]) == 0 || users[id][0] == roots[i]
 			if isFirstRoot && !seen[wording{id, f.Message}] {
@@ -98,7 +104,7 @@ func (d Diagnoser) gather(c *query.Ctx, roots []render.Root, results []*rootResu
 	}
 	for _, f := range faults {
 		if f.InRoot {
-			f.Message += inRoots(c, users[findingID{document.Location{Path: f.Path, Range: f.Range}, f.Code}])
+			f.Message += inRoots(c, users[fault{findingID{document.Location{Path: f.Path, Range: f.Range}, f.Code}, f.Rule}])
 		}
 		b.findings[f.Path] = append(b.findings[f.Path], f.Finding)
 	}

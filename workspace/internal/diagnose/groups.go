@@ -22,6 +22,9 @@ import (
 type member struct {
 	check.Member
 	Number int
+	// Version is that of its kind. IsSound means that it goes to the cluster whole, and that its kind accepts it.
+	Version string
+	IsSound bool
 }
 
 func memberOf(o Object, file string) check.Member {
@@ -191,10 +194,10 @@ var looseGroups = query.Define("diagnose.looseGroups", func(c *query.Ctx, folder
 	var members []member
 	isUnread := false
 	for unit, report := range reports {
-		isFaulty := slices.ContainsFunc(report.Findings, func(f Finding) bool { return f.Severity == schema.Error || f.Code == schema.CodeMissingField })
+		isFaulty := slices.ContainsFunc(report.Findings, func(f Finding) bool { return isFault(f.Severity, f.Code) })
 		for i, o := range report.Objects {
 			if isUnread = isUnread || o.Links == ""; o.Links != "" {
-				m := member{memberOf(o, report.Path), i}
+				m := member{Member: memberOf(o, report.Path), Number: i}
 				m.Unit, m.Faulty = unit, isFaulty
 				members = append(members, m)
 			}

@@ -93,7 +93,9 @@ func (j judge) object(value any) verdict {
 		}
 	}
 	noteUnknownVersion(v.lookup, v.problems)
-	if j.class.Fixture {
+	if j.class.Sample {
+		v.problems = ofSample(object, v.problems)
+	} else if j.class.Fixture {
 		v.problems = ofFixture(object, v.problems)
 	}
 	if j.class.Rendered && len(v.lookup.Choices) > 0 && classify.IsRenderedComposite(v.lookup.Choices[0].Kind, object) {

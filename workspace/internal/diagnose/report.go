@@ -25,7 +25,20 @@ type Report struct {
 	IsTemplate bool
 	// IsLoose means that the file is applied as it is written, if at all.
 	IsLoose bool
+	// Tally is nil if the late checks have counted nothing.
+	Tally *Tally
 }
+
+// A Tally is what a summary says of a file's policies and tests.
+type Tally struct {
+	// Undecided has an element for each object and each rule that could not judge it.
+	Undecided []Undecided
+	// Assertions counts those that hold.
+	Assertions int
+}
+
+// Undecided is a rule, and what it would have needed.
+type Undecided struct{ Rule, Need string }
 
 // A Finding is a problem with its place.
 type Finding struct {

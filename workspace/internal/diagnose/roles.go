@@ -88,6 +88,11 @@ func ofFixture(object schema.Object, problems []schema.Problem) []schema.Problem
 	})
 }
 
+// ofSample returns, as warnings, the slips that may keep a policy from seeing what a test means to show it.
+func ofSample(object schema.Object, problems []schema.Problem) []schema.Problem {
+	return schema.AtMost(schema.Warning, slices.DeleteFunc(ofFixture(object, problems), func(p schema.Problem) bool { return p.Code == schema.CodeRemovedAPI }))
+}
+
 // isAssertion reports whether a key or value is one of Chainsaw's expressions, such as (length(ports)) or ~.containers.
 func isAssertion(value any) bool {
 	text, _ := value.(string)

@@ -24,6 +24,9 @@ type sending struct {
 	Base string
 }
 
+// isApply reports whether objects are applied, and not simply created.
+func (s sending) isApply() bool { return s.Mode != schema.Create && (s.Mode != "" || s.Base != "") }
+
 var sendings = query.DefineProbe("diagnose.sending", func(c *query.Ctx, _ query.All) sending {
 	return sending{given.Settings.Get(c).Apply, base.Commit.Get(c, query.Whole)}
 }, func(s sending) uint64 { return query.Stamp(string(s.Mode), s.Base) })
@@ -162,8 +165,16 @@ func (s builtSender) judge(c *query.Ctx, o *render.Object) (verdict, *base.Objec
 			return v, nil
 		}
 	}
-	old := sender{find: func(object schema.Object) *base.Object { return s.pairs.Find(object, o.Origin.File) }}.before(schema.Get[schema.Object](o.Value()))
+	old := s.before(o)
 	return judgeBuilt(c, o, s.Mode, old), old
+}
+
+// before returns what a built object updates, or nil.
+func (s builtSender) before(o *render.Object) *base.Object {
+	if s.Base == "" || o.NeverUpdated {
+		return nil
+	}
+	return sender{find: func(object schema.Object) *base.Object { return s.pairs.Find(object, o.Origin.File) }}.before(schema.Get[schema.Object](o.Value()))
 }
 
 // uncompared says that objects of a build may be updates which were judged as new.

@@ -129,8 +129,12 @@ func (s *Source) setBuffer(path string, change func(previous *File) *File) {
 
 func (s *Source) standing(path string, nested []string) Standing {
 	holds := func(folder string) bool { return Within(folder, path) }
+	// A library may lie above the root, as a folder of policies does.
+	isLibrary := func(folder string) bool {
+		return holds(folder) && (folder == s.Root || !Within(folder, s.Root) || !holds(s.Root))
+	}
 	switch {
-	case slices.ContainsFunc(s.Libraries, holds), slices.ContainsFunc(s.Stores, holds):
+	case slices.ContainsFunc(s.Libraries, isLibrary), slices.ContainsFunc(s.Stores, holds):
 		return Library
 	case s.excludes(path):
 		return Excluded

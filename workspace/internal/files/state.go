@@ -160,6 +160,17 @@ func Split(path string) (folder, name string) {
 	return folder[:len(folder)-1], name
 }
 
+// Absolute returns clean paths for some that are absolute, or relative to a root.
+func Absolute(root string, paths []string) (absolute []string) {
+	for _, path := range paths {
+		if !filepath.IsAbs(path) {
+			path = filepath.Join(root, path)
+		}
+		absolute = append(absolute, filepath.Clean(path))
+	}
+	return absolute
+}
+
 // Paths returns the paths of files.
 func Paths(files []*File) []string {
 	paths := make([]string, len(files))

@@ -55,6 +55,7 @@ const (
 // A completer holds one request for completions.
 type completer struct {
 	syntax.Cursor
+	ctx  *query.Ctx
 	view *schema.View
 	// chunk is the cursor's document, and at the cursor in it.
 	chunk  syntax.Chunk
@@ -79,7 +80,7 @@ func Complete(q *query.Ctx, path string, offset int) []Completion {
 	if !ok || class.Standing == files.Excluded {
 		return nil
 	}
-	c := completer{view: registry.View(q, path), chunk: chunk, at: offset - chunk.Start, partial: class.IsPatch()}
+	c := completer{ctx: q, view: registry.View(q, path), chunk: chunk, at: offset - chunk.Start, partial: class.IsPatch()}
 	format := class.Format(q)
 	if c.Cursor, ok = syntax.CursorAt(chunk.Source, c.at); !ok {
 		return nil

@@ -57,7 +57,7 @@ func (c *completer) insideString() []Completion {
 	for _, sc := range c.scopes {
 		at := c.Path[len(sc.Root):]
 		if complete := sc.Parts().Complete; complete != nil {
-			bug.Shield(func() { offers = append(offers, complete(sc.Object, at, c.Offset, c.view)...) })
+			bug.Shield(func() { offers = append(offers, complete(sc.Object, at, c.Offset, withInstances{c.view, c.ctx})...) })
 		}
 		// Where an outer template has offers, the cursor is in its syntax and not in the field's.
 		if f := sc.Fields().At(at); f != nil && f.Complete != nil && len(offers) == 0 {

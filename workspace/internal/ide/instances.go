@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/crd-ls/crd-ls/schema"
+	"github.com/crd-ls/crd-ls/workspace/internal/classify"
 	"github.com/crd-ls/crd-ls/workspace/internal/diagnose"
 	"github.com/crd-ls/crd-ls/workspace/internal/document"
 	"github.com/crd-ls/crd-ls/workspace/internal/index"
@@ -91,4 +92,23 @@ func (s *objectStarts) line(o diagnose.Object) int {
 		}
 	}
 	return o.Line + strings.Count(leadingComments.FindString(s.file.Text[o.Position.Start:]), "\n")
+}
+
+// withInstances is a resolver for a system whose offers depend on the instances of a template.
+type withInstances struct {
+	*schema.View
+	c *query.Ctx
+}
+
+// Instances returns the objects of a kind, as they are written.
+func (r withInstances) Instances(kind schema.GroupKind) (objects []schema.Object) {
+	kinds := []schema.GroupKind{kind}
+	for _, path := range classify.Mentioning(r.c, classify.Files(r.c), kinds) {
+		for d := range document.Open(r.c, path).Documents(func(text string) bool { return kind.Kind != "" && classify.Mentions(text, kinds) }) {
+			if schema.GVKOf(d.Value).GroupKind() == kind {
+				objects = append(objects, schema.Get[schema.Object](d.Value))
+			}
+		}
+	}
+	return objects
 }

@@ -29,6 +29,9 @@ func (l *Links) Pack() Packed {
 	return Packed(w)
 }
 
+// Namespace is that of the links.
+func (p Packed) Namespace() string { return new(unpacker(p)).text() }
+
 // Unpack undoes [Links.Pack].
 func (p Packed) Unpack() *Links {
 	r := unpacker(p)

@@ -73,7 +73,7 @@ func withPrinted(c *query.Ctx, f *files.File, r reader, written Contents) Conten
 	var found Contents
 	r.masksActions = true
 	for _, t := range printed.Get(c, f.Path) {
-		source := &Source{File: f, Start: r.startOf(c, f, t.Outline), Name: t.Outline.Name, reader: r}
+		source := &Source{File: f, Start: r.startOf(c, f, t.Outline), Name: t.Outline.Name, printed: t.JSON, reader: r}
 		found.Entries = append(found.Entries, &schema.Entry{
 			Template: t.Outline.share(c, func() schema.Object { return decode(t.JSON) }).Template, Place: filepath.ToSlash(f.Path),
 			Stamp: query.Stamp(f.Stamp(), t.Outline.Digest), Imported: true, Handle: source, Reach: classify.ReachOf(c, f.Path),

@@ -21,6 +21,8 @@ type Source struct {
 	// Name is the template's own.
 	Name string
 
+	// printed is the template as JSON, if a text template prints it.
+	printed  []byte
 	digest   [sha256.Size]byte
 	reader   reader
 	keysOnce sync.Once
@@ -38,10 +40,22 @@ func (s *Source) read() *document.Document {
 	return f.Read(chunk)
 }
 
+// Manifest returns the template, or nil if its file can no longer be read.
+func (s *Source) Manifest() schema.Object {
+	if s.printed != nil {
+		return decode(s.printed)
+	}
+	return s.itemOf(s.read())
+}
+
 // load parses a template whose outline came from an earlier process.
 func (s *Source) load() schema.Object {
 	d := s.read()
 	s.indexKeys(func() *document.Document { return d }) // an instance has changed, and may well have a finding
+	return s.itemOf(d)
+}
+
+func (s *Source) itemOf(d *document.Document) schema.Object {
 	for _, item := range document.Items(d.Value) {
 		if item.Path.Equal(s.Item) {
 			object, _ := s.reader.template(item.Value)

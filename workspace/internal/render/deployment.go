@@ -43,6 +43,7 @@ type Deployed struct {
 
 	byFile     map[string][]int
 	clusters   map[Root]string
+	apart      map[Root]bool
 	unconfined bool
 	// covered are the top folders that exhaustive deployments read from.
 	covered map[string]bool
@@ -69,10 +70,10 @@ func activeDeployers(c *query.Ctx) (active []Deployer) {
 }
 
 var deployed = query.Define("render.deployed", func(c *query.Ctx, _ query.All) *Deployed {
-	d := &Deployed{All: deployments.Get(c, query.Whole), byFile: map[string][]int{}, covered: map[string]bool{}, clusters: map[Root]string{}}
+	d := &Deployed{All: deployments.Get(c, query.Whole), byFile: map[string][]int{}, covered: map[string]bool{}, clusters: map[Root]string{}, apart: map[Root]bool{}}
 	for i, one := range d.All {
 		if d.unconfined = d.unconfined || one.Unconfined; !one.Doubtful {
-			d.clusters[one.Root] = one.Cluster
+			d.clusters[one.Root], d.apart[one.Root] = one.Cluster, one.Apart
 		}
 		for path := range one.Reads {
 			if d.byFile[path] = append(d.byFile[path], i); one.Exhaustive {
@@ -144,6 +145,20 @@ func (d *Deployed) RootsIn(group Group) (roots []Root) {
 	}
 	return roots
 }
+
+// SureRoots gives the roots of a group whose objects surely meet.
+var SureRoots = query.DefineProbe("render.sureRoots", func(c *query.Ctx, group Group) []Root {
+	d := Current(c)
+	return slices.DeleteFunc(d.RootsIn(group), func(root Root) bool { return group.Cluster != "" && d.apart[root] })
+}, query.StampOf)
+
+// SureGroup gives the group of a root, or only the root if it may never meet the others of its cluster.
+var SureGroup = query.DefineProbe("render.sureGroup", func(c *query.Ctx, root Root) Group {
+	if d := Current(c); !d.apart[root] {
+		return d.GroupOf(root)
+	}
+	return Group{Root: root}
+}, query.StampOf)
 
 // Applies reports whether a deployment reads a file in its own folder, and so passes it on.
 func (d *Deployed) Applies(path string) bool {

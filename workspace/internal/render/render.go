@@ -85,6 +85,9 @@ type Object struct {
 	// Origin is what it was made from, and WrittenName its name there if the build may have changed that.
 	Origin      document.Place
 	WrittenName string
+	// Namespace is the one that it goes to if it names none, where that is known. Invented are the places that a real release has otherwise.
+	Namespace string
+	Invented  []schema.Path
 	// Problems are what the tool that applies it would say, besides the cluster.
 	Problems []schema.Problem
 	Applied

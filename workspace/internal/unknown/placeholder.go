@@ -60,6 +60,14 @@ type dialect struct {
 	isCode func(schema.Path) bool
 }
 
+func (m Marks) dialectOf(kind *schema.Kind) dialect {
+	d := dialect{Marks: m, ownExpressions: Interpolates(kind)}
+	if kind.Parts != nil {
+		d.isCode = kind.Parts.IsCode
+	}
+	return d
+}
+
 // marks returns the ranges of the placeholders in the string at a path.
 func (d dialect) marks(s string, at schema.Path) [][]int {
 	if d.None {
@@ -115,6 +123,11 @@ func holdsName(at schema.Path) bool {
 
 // HasPlaceholder reports whether a part of s is filled in later.
 func HasPlaceholder(s string) bool { return dialect{}.marks(s, nil) != nil }
+
+// AreIn reports whether a part of a name is filled in later.
+func (m Marks) AreIn(name string) bool {
+	return dialect{Marks: m}.marks(name, schema.Path{"name"}) != nil
+}
 
 // Interpolates reports whether ${...} is a kind's own syntax, and never a placeholder.
 func Interpolates(kind *schema.Kind) bool {

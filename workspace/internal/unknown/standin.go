@@ -83,3 +83,20 @@ func with(root any, at schema.Path, value any) any {
 	}
 	return root
 }
+
+// StandIns returns an object with stand-ins for its unknown values, and their places. That of an unknown key is its mapping.
+func (m Marks) StandIns(kind *schema.Kind, object schema.Object) (_ schema.Object, places []schema.Path) {
+	object = WithoutSOPS(object)
+	unknowns := unknownsOf(object, m.dialectOf(kind))
+	if len(unknowns) == 0 {
+		return object, nil
+	}
+	for _, u := range unknowns {
+		if u.onKey {
+			places = append(places, u.at.Parent())
+		} else {
+			places = append(places, u.at)
+		}
+	}
+	return withStandIns(object, kind.Fields(), unknowns), places
+}

@@ -15,11 +15,7 @@ func (m Marks) Certain(kind *schema.Kind, object schema.Object, problems []schem
 	if len(problems) == 0 {
 		return nil
 	}
-	d := dialect{Marks: m, ownExpressions: Interpolates(kind)}
-	if kind.Parts != nil {
-		d.isCode = kind.Parts.IsCode
-	}
-	unknowns := unknownsOf(object, d)
+	unknowns := unknownsOf(object, m.dialectOf(kind))
 	if len(unknowns) == 0 {
 		return problems
 	}

@@ -22,6 +22,8 @@ type Result struct {
 	Files []File
 	// Baselined is how many findings a baseline has taken out.
 	Baselined int
+	// tallied are the reports that count something for the summary, by path. They need not have objects.
+	tallied map[string]*analysis.Report
 }
 
 // A File is the report on one file.
@@ -34,6 +36,12 @@ type File struct {
 
 // Add takes in a report, unless its file is none of ours.
 func (r *Result) Add(report *analysis.Report, text func() (string, error)) {
+	if report.Assertions+len(report.Undecided) > 0 {
+		if r.tallied == nil {
+			r.tallied = map[string]*analysis.Report{}
+		}
+		r.tallied[report.Path] = report
+	}
 	if len(report.Objects)+len(report.Findings) > 0 {
 		r.Files = append(r.Files, File{report, r.Name(report.Path), text})
 	}

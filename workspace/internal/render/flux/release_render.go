@@ -47,7 +47,7 @@ func (Releaser) Render(c *query.Ctx, root render.Root) *render.Output {
 	objects := make([]*render.Object, len(built.Objects))
 	for i, o := range built.Objects {
 		objects[i] = new(*settings{Spec: s.Spec}.withCommonMetadata(o))
-		objects[i].SourceMap = releaseMap{o.SourceMap, root, s.Spec["commonMetadata"]}
+		objects[i].SourceMap, objects[i].Namespace = releaseMap{o.SourceMap, root, s.Spec["commonMetadata"]}, s.Namespace
 		if schema.Get[any](s.Spec, "install", "serverSideApply") != false && schema.Get[string](s.Spec, "upgrade", "serverSideApply") != "disabled" && !s.Open {
 			objects[i].Mode = schema.ServerSide
 		}

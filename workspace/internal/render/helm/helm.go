@@ -21,8 +21,8 @@ const (
 	name = "helm"
 	// ChartName is the file that makes a folder a chart.
 	ChartName = "Chart.yaml"
-	// inventedName is what `helm template` calls a release.
-	inventedName = "release-name"
+	// These are what `helm template` calls a release and its namespace.
+	inventedName, inventedNamespace = "release-name", "default"
 )
 
 // Renderer is both the [render.Renderer] and the [render.Finder] of charts with the values that lie with them.

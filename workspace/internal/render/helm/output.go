@@ -94,7 +94,10 @@ func (run *rendering) output(c *query.Ctx) *render.Output {
 				if isSkipped := run.SkipsTests && strings.Contains(one.hooks, "test") || run.SkipsHooks && one.hooks != ""; !isSkipped {
 					origin := document.Place{File: file, Object: one.id, Span: new(text.Span)}
 					applied := render.Applied{NeverUpdated: run.isNeverUpdated(one.id.Kind, run.Sources[printed.Source])}
-					run.objects = append(run.objects, &render.Object{JSON: one.json, Origin: origin, Applied: applied, SourceMap: &sourceMap{rendering: run, output: i, manifest: m, item: one.path}})
+					run.objects = append(run.objects, &render.Object{
+						JSON: one.json, Origin: origin, Applied: applied, Namespace: run.Release.Namespace, Invented: run.invented(one.id),
+						SourceMap: &sourceMap{rendering: run, output: i, manifest: m, item: one.path},
+					})
 				}
 			}
 		}
@@ -119,6 +122,17 @@ func (run *rendering) output(c *query.Ctx) *render.Output {
 		output.Pins = append(output.Pins, t.pins...)
 	}
 	return output
+}
+
+// invented returns the parts of an identity that stand in for those of a release.
+func (run *rendering) invented(id document.Identity) (paths []schema.Path) {
+	if run.Release.Name == "" && strings.Contains(id.Name, inventedName) {
+		paths = append(paths, schema.Path{"metadata", "name"})
+	}
+	if run.Release.Namespace == "" && id.Namespace == inventedNamespace {
+		paths = append(paths, schema.Path{"metadata", "namespace"})
+	}
+	return paths
 }
 
 // findSecrets returns the values of the Secrets that came out, and those that came from Secrets.

@@ -86,7 +86,7 @@ func (r Release) run(c *query.Ctx) *rendering {
 		return run
 	}
 	request := engine.Request{
-		Chart: loaded, Name: cmp.Or(r.Name, inventedName), Namespace: cmp.Or(r.Namespace, "default"),
+		Chart: loaded, Name: cmp.Or(r.Name, inventedName), Namespace: cmp.Or(r.Namespace, inventedNamespace),
 		KubeVersion:     cmp.Or(r.KubeVersion, clusterRelease.Get(c, query.Whole)+".0"),
 		WithoutDefaults: r.WithoutDefaults, SkipsSchema: r.SkipsSchema, WithCRDs: r.WithCRDs,
 	}
