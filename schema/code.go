@@ -53,6 +53,7 @@ const (
 const (
 	CodePolicyDenied    Code = "policy-denied"
 	CodePolicyWarning   Code = "policy-warning"
+	CodeNotInForce      Code = "not-in-force"
 	CodeAssertionFailed Code = "assertion-failed"
 )
 
@@ -89,7 +90,7 @@ func Codes() []Code {
 		CodeUnknownField, CodeMissingField, CodeWrongType, CodeInvalidValue, CodeDuplicateValue,
 		CodeForbiddenField, CodeRuleFailed, CodeServerWarning,
 		CodeTooLarge, CodeRefusedUpdate, CodeBreakingChange, CodeDuplicateObject, CodeUnlistedFile, CodePodRefused,
-		CodePolicyDenied, CodePolicyWarning, CodeAssertionFailed,
+		CodePolicyDenied, CodePolicyWarning, CodeNotInForce, CodeAssertionFailed,
 		CodeInvalidSchema, CodeInvalidTemplate, CodeInvalidRego, CodeInvalidExpression, CodeDroppedField,
 		CodeConflictingTemplate, CodeUnresolvedReference, CodeLegacyComposition,
 		CodeMissingFile, CodeOutsideRoot, CodeBuildFailed, CodeNotBuilt, CodeNotFetched, CodeStalePin, CodeNoMatch, CodeInvalidSetting, CodeInternalError,

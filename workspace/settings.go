@@ -55,7 +55,7 @@ func libraryPaths(root Root, settings config.Settings) []string {
 func policyPaths(root Root, settings config.Settings) (inside, outside []string) {
 	for _, path := range files.Absolute(root.Folder, settings.Policies) {
 		names, isInside := files.Names(root.Folder, path)
-		if isInside && !files.ParsePatterns(settings.Exclude).Match(names, filepath.Ext(path) == "") {
+		if info, err := os.Stat(path); isInside && !files.ParsePatterns(settings.Exclude).Match(names, err == nil && info.IsDir()) {
 			inside = append(inside, path)
 		} else {
 			outside = append(outside, path)

@@ -56,6 +56,8 @@ var changes = []change{
 	{name: "the folder appears", write: tree{"web/map.yaml": "{apiVersion: v1, kind: ConfigMap, metadata: {name: '${NAME}', namespace: a}}"}},
 	{name: "its variable breaks", write: tree{"fleet/web.yaml": fluxKustomization("web", "web", "No_Name")}},
 	{name: "Flux ignores the file", write: tree{"web/.sourceignore": "map.yaml\n"}},
+	{name: "a policy appears", write: tree{".crd-ls.yaml": "policies: [rules]\n", "rules/few.yaml": fewReplicas, "many.yaml": manyReplicas}},
+	{name: "the policy changes", write: tree{"rules/few.yaml": admissionPolicy("few", "object.spec.replicas <= 50")}},
 	{name: "a link appears", link: [2]string{"linked.yaml", ".store/a.txt"}},
 	{name: "its target changes", write: tree{".store/a.txt": goodConfigMap}},
 	{name: "it leads elsewhere", remove: "linked.yaml", link: [2]string{"linked.yaml", ".store/b.txt"}},

@@ -83,6 +83,7 @@ func TestOnlyItsFolderKnowsKustomize(t *testing.T) {
 		"workspace/internal/render/kustomize/", "workspace/features.go",
 		"workspace/internal/render/flux/", "workspace/internal/render/argo/", "workspace/internal/render/gitops/", // they build with it
 		"workspace/config/", "workspace/deprecated.go", "workspace/internal/kustomize/", // released names
+		"workspace/internal/check/admission/tools.go", // the names of Flux's labels
 	}
 	for _, layer := range []string{"lsp", "workspace", "schema", "internal"} {
 		eachSourceFile(t, layer, func(name, content string) {

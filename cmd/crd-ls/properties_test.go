@@ -40,7 +40,7 @@ func eachSample(t *testing.T, test func(*testing.T, sample, *rand.Rand)) {
 		disk := workspace.New(workspace.Root{Folder: folder}, config.Settings{}, cluster)
 		disk.Scan(t.Context())
 		for _, f := range disk.Snapshot().Files() {
-			if filepath.Base(f.Path) == config.FileName || strings.HasPrefix(disk.Snapshot().Relative(f.Path), "helm/") { // a chart's files are no manifests
+			if name := filepath.Base(f.Path); name == config.FileName || name == "suite.yaml" || strings.HasPrefix(disk.Snapshot().Relative(f.Path), "helm/") { // these are no manifests
 				continue
 			}
 			t.Run(disk.Snapshot().Relative(f.Path), func(t *testing.T) {

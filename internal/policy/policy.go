@@ -61,6 +61,8 @@ type Request struct {
 type Outcome struct {
 	// Policy and Binding are numbers of items. They are the same for a policy that needs no binding.
 	Policy, Binding int
+	// Parameters has the number of the item that it has run with, if any.
+	Parameters []int
 	// Title names the policy in a sentence.
 	Title string
 	Effect
@@ -68,8 +70,8 @@ type Outcome struct {
 	Message string
 	// Rule is a path in the policy, and At one in the object, which need not have all of it.
 	Rule, At schema.Path
-	// OfPods means that it is about the pods which the object's controller makes.
-	OfPods bool
+	// Made is the kind that it is about, if that is what the object's controller makes.
+	Made string
 }
 
 // An Effect is what a policy does with an object that it matches. The gravest is last.

@@ -6,8 +6,10 @@ import (
 	"errors"
 	"io"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
+	"sync"
 	"time"
 )
 
@@ -61,27 +63,41 @@ func serve(in io.Reader, out io.Writer) error {
 			return err
 		}
 		go func() {
-			done := make(chan struct{})
-			go watchLimits(done)
-			result := work()
-			close(done)
-			if err := encoder.Encode(result); err != nil {
+			if err := encoder.Encode(withinLimits(work)); err != nil {
 				panic(err)
 			}
 		}()
 	}
 }
 
+// withinLimits leaves nothing behind that the next job could be blamed for.
+func withinLimits(work func() any) any {
+	var watcher sync.WaitGroup
+	done := make(chan struct{})
+	watcher.Go(func() { watchLimits(done) })
+	result := work()
+	close(done)
+	if watcher.Wait(); memoryInUse() > maxMemory/2 {
+		runtime.GC()
+	}
+	return result
+}
+
+func memoryInUse() uint64 {
+	used := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}, {Name: "/memory/classes/heap/stacks:bytes"}}
+	metrics.Read(used)
+	return used[0].Value.Uint64() + used[1].Value.Uint64()
+}
+
 func watchLimits(done <-chan struct{}) {
 	const interval = 10 * time.Millisecond
-	used := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}, {Name: "/memory/classes/heap/stacks:bytes"}}
 	for tick := time.Tick(interval); ; {
 		select {
 		case <-done:
 			return
 		case <-tick:
 		}
-		if metrics.Read(used); used[0].Value.Uint64()+used[1].Value.Uint64() > maxMemory {
+		if memoryInUse() > maxMemory {
 			exit(exitTooLarge)
 		} else if isStepOverdue() {
 			exit(exitTooSlow)

@@ -20,7 +20,9 @@ var currentStep atomic.Pointer[step]
 func Step(number int, limit time.Duration, run func()) {
 	currentStep.Store(&step{number, time.Now().Add(limit)})
 	defer currentStep.Store(nil)
-	run()
+	if run(); IsWorker() && memoryInUse() > maxMemory { // the watcher cannot run during one large copy
+		exit(exitTooLarge)
+	}
 }
 
 // A StepError is [ErrTooSlow] or [ErrTooLarge] in a [Step].

@@ -28,10 +28,12 @@ type Report struct {
 	Undecided []Undecided
 	// Assertions counts those of a gator Suite that hold.
 	Assertions int
+	// Remarks are sentences for a summary. Only the report whose path is the workspace's root has any.
+	Remarks []string
 }
 
-// Undecided names a policy, and what it would have needed.
-type Undecided struct{ Policy, Need string }
+// Undecided names an object, a policy, and what that would have needed to judge it.
+type Undecided struct{ Object, Policy, Need string }
 
 // A Finding is a problem with its place.
 type Finding struct {
@@ -108,7 +110,8 @@ func (a *Analyzer) publicReports(ctx context.Context, reports []*diagnose.Report
 	for i, r := range reports {
 		public[i] = &Report{Path: r.Path, Findings: each(r.Findings, publicFinding), Objects: each(r.Objects, publicObject)}
 		if r.Tally != nil {
-			public[i].Undecided, public[i].Assertions = each(r.Tally.Undecided, func(u diagnose.Undecided) Undecided { return Undecided{u.Rule, u.Need} }), r.Tally.Assertions
+			public[i].Undecided = each(r.Tally.Undecided, func(u diagnose.Undecided) Undecided { return Undecided{u.Object, u.Rule, u.Need} })
+			public[i].Assertions, public[i].Remarks = r.Tally.Assertions, r.Tally.Remarks
 		}
 		if !a.Uncapped {
 			public[i] = public[i].Capped()

@@ -32,51 +32,59 @@ type saying struct {
 	on   *request.Request
 }
 
-// admit takes a request through all steps, and then the pod that its object leads to.
+// admit takes a request through all steps, and then what its object's controller makes.
 func (c *chain) admit(r *request.Request) {
-	if r.Old != nil { // it is stored as admission has left it
-		earlier, created := chain{rules: c.rules, skip: c.skip, mountsToken: c.mountsToken}, r.With(r.Old)
-		created.Old, r = nil, new(*r)
-		created, _ = earlier.mutate(native.Received(created, c.mountsToken))
-		r.Old, c.overdue = builtin.Prepared(created.Object), earlier.overdue
+	var ofCreation policy.Need
+	if r.Old != nil {
+		// An apply keeps what admission added when the object was created.
+		old, need := c.created(r, r.Old)
+		now, _ := c.created(r, r.Object)
+		r, ofCreation = r.With(now), need
+		r.Old = builtin.Prepared(old)
 	}
 	r, need := c.mutate(native.Received(r, c.mountsToken))
-	r = r.With(builtin.Prepared(r.Object))
+	r, need = r.With(builtin.Prepared(r.Object)), cmp.Or(ofCreation, need)
 	c.validate(r, need)
-	expansions, doubt := c.expand(r)
+	expansions, ofExpansion := c.expand(r)
 	for _, expanded := range expansions {
-		expanded, own := c.mutate(expanded)
-		c.validate(expanded, cmp.Or(need, doubt, own))
+		_, own := c.mutate(expanded) // Gatekeeper has done it already; this tells whether that was certain
+		c.validate(expanded, cmp.Or(need, ofExpansion, own))
 	}
-	if pod := native.PodOf(r); pod != nil && need == "" {
-		c.admit(pod)
+	if made := native.MadeBy(r); made != nil && need == "" {
+		c.admit(made)
 	}
 }
 
-// matching calls run for each rule of a sort that applies to the request as it then is. It returns whether any may apply without having been run.
-func (c *chain) matching(r **request.Request, isOfSort func(*request.Rule) bool, run func(context.Context, *request.Rule) []request.Answer) (isInDoubt bool) {
-	for _, rule := range c.rules {
-		if !isOfSort(rule) || (*r).Expansion != nil && !rule.SeesExpansions || c.overdue != nil || c.hasJudgedExpansion(rule, *r) {
-			continue
-		}
-		matches, need := rule.Match(*r)
-		if !matches {
-			continue
-		}
-		var answers []request.Answer
-		switch {
-		case need != "":
-			answers = request.Needing(need)
-		case !rule.Policy.IsKnown() || !rule.Binding.IsKnown():
-			answers = request.Needing(policy.NeedsPolicy)
-		case slices.Contains(c.skip, rule.Policy.Number):
-			answers = request.Needing(policy.NeedsRoom)
-		case !withinLimits(rule, func(ctx context.Context) { answers = run(ctx, rule) }):
-			c.overdue = []int{rule.Policy.Number}
-		}
-		for _, answer := range append(answers, request.Answer{Effect: policy.Allows}) {
-			c.said, isInDoubt = append(c.said, saying{answer, rule, *r}), isInDoubt || answer.Effect == policy.Undecided
-		}
+// created returns what mutation makes of an object if a request creates that. The rules' answers do not count.
+func (c *chain) created(r *request.Request, object schema.Object) (schema.Object, policy.Need) {
+	aside := chain{rules: c.rules, skip: c.skip, mountsToken: c.mountsToken, overdue: c.overdue}
+	create := r.With(object)
+	create.Old = nil
+	create, need := aside.mutate(native.Received(create, c.mountsToken))
+	c.overdue = aside.overdue
+	return create.Object, need
+}
+
+// ask runs a rule, if it applies to a request. It reports whether the rule may apply, and has not decided.
+func (c *chain) ask(rule *request.Rule, r *request.Request, run func(context.Context) []request.Answer) (isInDoubt bool) {
+	if r.Expansion != nil && !rule.SeesExpansions || c.overdue != nil || c.hasJudgedExpansion(rule, r) {
+		return false
+	}
+	var answers []request.Answer
+	switch matches, need := rule.Match(r); {
+	case !matches:
+		return false
+	case need != "":
+		answers = request.Needing(need)
+	case !rule.Policy.IsKnown() || !rule.Binding.IsKnown():
+		answers = request.Needing(policy.NeedsPolicy)
+	case slices.Contains(c.skip, rule.Policy.Number):
+		answers = request.Needing(policy.NeedsRoom)
+	case !withinLimits(rule, func(ctx context.Context) { answers = run(ctx) }):
+		c.overdue = []int{rule.Policy.Number}
+	}
+	for _, answer := range append(answers, request.Answer{Effect: policy.Allows}) {
+		c.said, isInDoubt = append(c.said, saying{answer, rule, r}), isInDoubt || answer.Effect == policy.Undecided
 	}
 	return isInDoubt
 }
@@ -91,7 +99,7 @@ func withinLimits(rule *request.Rule, run func(context.Context)) bool {
 
 // hasJudgedExpansion spares saying of a workload's pods what Gatekeeper has said of its template.
 func (c *chain) hasJudgedExpansion(rule *request.Rule, r *request.Request) bool {
-	return r.OfPods && rule.Validate != nil && slices.ContainsFunc(c.said, func(s saying) bool {
+	return r.IsMade && rule.Validate != nil && slices.ContainsFunc(c.said, func(s saying) bool {
 		return s.rule == rule && s.on.Expansion != nil && s.on.Origin.Equal(r.Origin)
 	})
 }
@@ -100,49 +108,79 @@ func (c *chain) hasJudgedExpansion(rule *request.Rule, r *request.Request) bool 
 func (c *chain) mutate(r *request.Request) (_ *request.Request, need policy.Need) {
 	var last *request.Rule
 	before := r
-	run := func(ctx context.Context, rule *request.Rule) []request.Answer {
-		object, answers := rule.Mutate(ctx, r)
-		if !reflect.DeepEqual(object, r.Object) {
-			r, last = r.With(object), rule
-		}
-		return answers
-	}
-	isInDoubt := c.matching(&r, func(rule *request.Rule) bool { return rule.Mutate != nil }, run)
-	if last != nil {
-		isInDoubt = c.matching(&r, func(rule *request.Rule) bool { return rule.Repeats }, run) || isInDoubt
-	}
-	if isInDoubt {
-		return r, policy.NeedsMutation
-	}
-	if last != nil && r.Expansion == nil && builtin.IsBuiltIn(schema.GVKOf(r.Object)) && !schema.HasErrors(builtin.Validate(before.Object)) {
-		for _, p := range builtin.Validate(r.Object) {
-			if p.Severity == schema.Error && !r.IsUnknown(p.Path) {
-				c.said = append(c.said, saying{request.Answer{Effect: policy.Refuses, Message: "after what it fills in, " + p.Message, At: p.Path}, last, r})
+	run := func(rule *request.Rule) {
+		isInDoubt := c.ask(rule, r, func(ctx context.Context) []request.Answer {
+			object, answers := rule.Mutate(ctx, r)
+			if !reflect.DeepEqual(object, r.Object) {
+				r, last = r.With(object), rule
 			}
+			return unless(need, answers)
+		})
+		if isInDoubt {
+			need = policy.NeedsMutation
 		}
 	}
-	return r, ""
+	for _, rule := range c.rules {
+		if rule.Mutate != nil {
+			run(rule)
+		}
+	}
+	if last == nil || r.Expansion != nil {
+		return r, need
+	}
+	r = r.With(native.Received(r, c.mountsToken).Object) // after a change the server asks its plugins again
+	for _, rule := range c.rules {
+		if rule.Repeats {
+			run(rule)
+		}
+	}
+	switch {
+	case need != "":
+	case builtin.IsBuiltIn(schema.GVKOf(r.Object)):
+		c.validateAgain(before, r, last)
+	case !reflect.DeepEqual(before.Object["spec"], r.Object["spec"]): // its CRD may have defaults for what was added
+		need = policy.NeedsMutation
+	}
+	return r, need
+}
+
+// validateAgain blames a rule for the errors that an object has only after mutation.
+func (c *chain) validateAgain(before, after *request.Request, rule *request.Rule) {
+	earlier := builtin.Validate(before.Object)
+	for _, p := range builtin.Validate(after.Object) {
+		isOld := slices.ContainsFunc(earlier, func(q schema.Problem) bool { return q.Path.Equal(p.Path) })
+		if p.Severity == schema.Error && !isOld && !after.IsUnknown(p.Path) {
+			c.said = append(c.said, saying{request.Answer{Effect: policy.Refuses, Message: "after what it fills in, " + p.Message, At: p.Path}, rule, after})
+		}
+	}
 }
 
 // expand returns the objects that Gatekeeper makes of the request's. With a need, it may make others.
 func (c *chain) expand(r *request.Request) (expansions []*request.Request, need policy.Need) {
-	isInDoubt := c.matching(&r, func(rule *request.Rule) bool { return rule.Expand != nil }, func(_ context.Context, rule *request.Rule) []request.Answer {
-		expansions = rule.Expand(r)
-		return nil
-	})
-	if isInDoubt {
-		need = policy.NeedsPolicy
+	for _, rule := range c.rules {
+		run := func(context.Context) (answers []request.Answer) {
+			expansions, answers = rule.Expand(r)
+			return answers
+		}
+		if rule.Expand != nil && c.ask(rule, r, run) {
+			need = policy.NeedsPolicy
+		}
 	}
 	return expansions, need
 }
 
-// validate turns objections into a need, if there is one.
 func (c *chain) validate(r *request.Request, need policy.Need) {
-	c.matching(&r, func(rule *request.Rule) bool { return rule.Validate != nil }, func(ctx context.Context, rule *request.Rule) []request.Answer {
-		answers := rule.Validate(ctx, r)
-		if need != "" && len(answers) > 0 {
-			return request.Needing(need)
+	for _, rule := range c.rules {
+		if rule.Validate != nil {
+			c.ask(rule, r, func(ctx context.Context) []request.Answer { return unless(need, rule.Validate(ctx, r)) })
 		}
-		return answers
-	})
+	}
+}
+
+// unless turns objections into a need, if there is one.
+func unless(need policy.Need, answers []request.Answer) []request.Answer {
+	if need != "" && len(answers) > 0 {
+		return request.Needing(need)
+	}
+	return answers
 }

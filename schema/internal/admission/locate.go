@@ -44,11 +44,21 @@ func (l *locator) place(s saying) schema.Path {
 	}
 	switch {
 	case best.at == nil || best.at.Equal(request.NamePath) || best.at.Equal(request.NamespacePath):
-		return placeOfMissing(s, best.at)
+		best.at = placeOfMissing(s, best.at)
 	case best.isOnlyQuoted(s):
-		return best.at.Parent()
+		best.at = best.at.Parent()
 	}
-	return best.at
+	return namedBelow(s, best.at)
+}
+
+// namedBelow leads on through the keys that a message names: a rule may object to a field, and to its absence too.
+func namedBelow(s saying, at schema.Path) schema.Path {
+	for _, key := range schema.SortedKeys(schema.Get[schema.Object](s.on.Object, at...)) {
+		if key != "name" && !at.HasPrefix("metadata") && request.HasWord(s.Message, key) {
+			return namedBelow(s, at.Child(key))
+		}
+	}
+	return at
 }
 
 // A suspect is a part without which the objection is gone, and that has no such part itself.

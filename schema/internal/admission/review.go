@@ -41,12 +41,11 @@ func rulesOf(set []policy.Item) []*request.Rule {
 func runReview(ofSet []*request.Rule, setSize int, sent policy.Request) reviewReply {
 	r := &request.Request{Object: decode(sent.Object), Old: decode(sent.Old), Plural: sent.Plural, Unknown: sent.Unknown}
 	nearby := decodeItems(sent.Nearby, setSize)
+	c := &chain{rules: ofSet, skip: sent.Skip, mountsToken: true}
 	if name := schema.Get[string](r.Object, request.NamespacePath...); name != "" {
-		copies := slices.DeleteFunc(slices.Clone(nearby), func(item request.Item) bool { return item.Object["kind"] != "Namespace" })
-		r.Namespace = request.NewNamespace(name, !r.IsUnknown(request.NamespacePath), copies)
+		r.Namespace = request.NewNamespace(name, !r.IsUnknown(request.NamespacePath), c.namespacesAmong(nearby))
 	}
-	rules := slices.Concat(native.LimitRanges(nearby), native.PodSecurity(r.Namespace), ofSet)
-	c := &chain{rules: rules, skip: sent.Skip, mountsToken: true}
+	c.rules = slices.Concat(native.LimitRanges(nearby), native.PodSecurity(r.Namespace), ofSet)
 	if c.admit(r); c.overdue == nil {
 		c.confirm(r)
 	}
@@ -61,7 +60,10 @@ func runReview(ofSet []*request.Rule, setSize int, sent policy.Request) reviewRe
 		}
 		o := policy.Outcome{
 			Policy: s.rule.Policy.Number, Binding: s.rule.Binding.Number, Title: cmp.Or(s.Title, s.rule.Policy.Title()),
-			Effect: s.Effect, Need: s.Need, Message: s.Message, Rule: s.Rule, OfPods: s.on.OfPods,
+			Effect: s.Effect, Need: s.Need, Message: s.Message, Rule: s.Rule, Parameters: s.Parameters,
+		}
+		if s.on.IsMade {
+			o.Made = schema.GVKOf(s.on.Object).Kind
 		}
 		if s.isObjection() {
 			o.At = s.on.Origin.Child(locator.place(s)...)
@@ -76,6 +78,20 @@ func runReview(ofSet []*request.Rule, setSize int, sent policy.Request) reviewRe
 	return reply
 }
 
+// namespacesAmong returns those among some items, as mutation has left them.
+func (c *chain) namespacesAmong(items []request.Item) (copies []request.Item) {
+	for _, item := range items {
+		if item.Object["kind"] == "Namespace" {
+			var need policy.Need
+			if item.Object, need = c.created(&request.Request{Plural: "namespaces", Unknown: item.Unknown}, item.Object); need != "" {
+				item.Unknown = []schema.Path{{"metadata"}}
+			}
+			copies = append(copies, item)
+		}
+	}
+	return copies
+}
+
 func (s saying) isObjection() bool { return s.Effect > policy.Undecided }
 
 // isRepeated reports whether a policy has said as much before, perhaps through another binding, or of a workload and now of its pod.
@@ -88,14 +104,14 @@ func isRepeated(s saying, outcomes []policy.Outcome) bool {
 
 // confirm leaves those objections that stand when all that is not known is otherwise.
 func (c *chain) confirm(r *request.Request) {
-	other := &chain{skip: c.skip}
+	if !slices.ContainsFunc(c.said, saying.isObjection) {
+		return
+	}
+	other := &chain{skip: c.skip, mountsToken: !c.mountsToken}
 	for _, rule := range c.rules {
 		if rule.Validate == nil || slices.ContainsFunc(c.said, func(s saying) bool { return s.rule == rule && s.isObjection() }) {
 			other.rules = append(other.rules, rule)
 		}
-	}
-	if !slices.ContainsFunc(c.said, saying.isObjection) {
-		return
 	}
 	other.admit(r.With(otherwise(r)))
 	c.overdue = other.overdue
@@ -132,20 +148,26 @@ func (s saying) quotesSecret(secrets []schema.Path) bool {
 	if len(secrets) == 0 || isWritten {
 		return false
 	}
-	object := runtime.DeepCopyJSON(s.on.Object)
+	other := s.on.With(withOtherSecrets(s.on.Object, secrets))
+	other.Old = withOtherSecrets(s.on.Old, secrets)
+	var answers []request.Answer
+	if s.rule.Validate != nil {
+		withinLimits(s.rule, func(ctx context.Context) { answers = s.rule.Validate(ctx, other) })
+	}
+	return !slices.ContainsFunc(answers, func(a request.Answer) bool { return a.Message == s.Message })
+}
+
+func withOtherSecrets(object schema.Object, secrets []schema.Path) schema.Object {
+	other := runtime.DeepCopyJSON(object)
 	for _, at := range secrets {
-		if at.Key() == "stringData" || at.Parent().Key() == "stringData" { // the server has moved it
+		if at.HasPrefix("stringData") { // the server has moved it
 			at = schema.Path{"data"}
 		}
-		schema.Walk(schema.Get[any](s.on.Object, at...), func(below schema.Path, value any) {
+		schema.Walk(schema.Get[any](object, at...), func(below schema.Path, value any) {
 			if _, isText := value.(string); isText {
-				at.Child(below...).Set(object, "b3RoZXI=") // base64, as data must be
+				at.Child(below...).Set(other, "b3RoZXI=") // base64, as data must be
 			}
 		})
 	}
-	var answers []request.Answer
-	if s.rule.Validate != nil {
-		withinLimits(s.rule, func(ctx context.Context) { answers = s.rule.Validate(ctx, s.on.With(object)) })
-	}
-	return !slices.ContainsFunc(answers, func(a request.Answer) bool { return a.Message == s.Message })
+	return other
 }

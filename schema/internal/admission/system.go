@@ -8,6 +8,7 @@ package admission
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"k8s.io/utils/lru"
@@ -86,11 +87,18 @@ func (j judge) Review(ctx context.Context, set *policy.Set, r policy.Request) ([
 		reply, err = reviews.Run(ctx, reviewJob{j.options, *set, len(set.Items), r}, jobTime)
 	}
 	if killed, ok := errors.AsType[*worker.StepError](err); ok {
-		return nil, &policy.Stopped{Policy: killed.Step, Err: killed.Err}
+		return nil, &policy.Stopped{Policy: killed.Step, Err: withLimit(killed.Err)}
 	} else if reply.Overdue != nil {
-		return nil, &policy.Stopped{Policy: reply.Overdue[0], Err: worker.ErrTooSlow}
+		return nil, &policy.Stopped{Policy: reply.Overdue[0], Err: withLimit(worker.ErrTooSlow)}
 	}
 	return reply.Outcomes, err
+}
+
+func withLimit(err error) error {
+	if errors.Is(err, worker.ErrTooSlow) {
+		return fmt.Errorf("%w (over %v)", err, ruleTime)
+	}
+	return err
 }
 
 type caseJob struct {

@@ -1,6 +1,9 @@
 package builtin
 
 import (
+	"cmp"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/managedfields"
 
@@ -41,6 +44,13 @@ func Defaulted(object schema.Object) schema.Object { return Changed(object, func
 
 // Prepared returns an object as validating admission gets it: with what the server sets when it creates one.
 func Prepared(object schema.Object) schema.Object {
+	if !IsBuiltIn(schema.GVKOf(object)) {
+		resource := &unstructured.Unstructured{Object: runtime.DeepCopyJSON(object)}
+		fillMetadata(resource, resource.GetNamespace() != "")
+		resource.SetName(cmp.Or(resource.GetName(), generatedName(resource.GetGenerateName())))
+		resource.SetGeneration(1)
+		return resource.Object
+	}
 	return Changed(object, func(internal runtime.Object) {
 		if create := currentServer().validators[schema.GVKOf(object)]().create; create != nil {
 			create(internal)

@@ -50,8 +50,7 @@ func simulateCreate(ctx context.Context, strategy rest.RESTCreateStrategy, objec
 	metadata := object.(metav1.ObjectMetaAccessor).GetObjectMeta()
 	fillMetadata(metadata, strategy.NamespaceScoped())
 	if metadata.GetName() == "" && metadata.GetGenerateName() != "" && strategy.GenerateName("") != "" {
-		prefix := metadata.GetGenerateName()
-		metadata.SetName(prefix[:min(len(prefix), names.MaxGeneratedNameLength)] + "xxxxx")
+		metadata.SetName(generatedName(metadata.GetGenerateName()))
 	}
 	ctx = request.WithNamespace(ctx, metadata.GetNamespace())
 	warnings = dropRepeatedOwners(metadata)
@@ -69,6 +68,10 @@ func simulateCreate(ctx context.Context, strategy rest.RESTCreateStrategy, objec
 		return errs, nil
 	}
 	return nil, append(warnings, strategy.WarningsOnCreate(ctx, object)...)
+}
+
+func generatedName(prefix string) string {
+	return prefix[:min(len(prefix), names.MaxGeneratedNameLength)] + "xxxxx"
 }
 
 // fillMetadata sets what kubectl and the server would, to the same values on every run.

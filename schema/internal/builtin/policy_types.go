@@ -29,6 +29,7 @@ func typeWarnings(object schema.Object, said []schema.Problem, kinds schema.Reso
 	if decodeInto(&policy, object) != nil {
 		return nil
 	}
+	problems = unmatchedResources(object, kinds)
 	checker := validating.TypeChecker{SchemaResolver: publishedKinds{Resolver: kinds}, RestMapper: publishedKinds{Resolver: kinds}}
 	types := checker.CreateContext(&policy)
 	for i, validation := range policy.Spec.Validations {
@@ -101,4 +102,23 @@ func withQuantities(s spec.Schema) spec.Schema {
 		s.Properties[name] = withQuantities(property)
 	}
 	return s
+}
+
+// unmatchedResources warns of each resource in a policy's rules that is a slip for one of the rule's groups.
+func unmatchedResources(policy schema.Object, kinds schema.Resolver) (problems []schema.Problem) {
+	rules := schema.Path{"spec", "matchConstraints", "resourceRules"}
+	for i, rule := range schema.Get[[]any](policy, rules...) {
+		groups := textsAt(rule, "apiGroups")
+		var plurals []string
+		for _, listing := range served(kinds, groups) {
+			plurals = append(plurals, listing.Plural)
+		}
+		for j, resource := range textsAt(rule, "resources") {
+			problem := schema.Warningf(schema.CodeUnresolvedReference, rules.Child(i, "resources", j), "these apiGroups have no resource %s, so it is never matched", schema.Quote(resource)).Suggest(resource, plurals)
+			if isOneGroup := len(groups) == 1 && groups[0] != wildcard; isOneGroup && problem.Suggestion != "" && !slices.Contains(plurals, resource) && !strings.ContainsAny(resource, "*/") {
+				problems = append(problems, problem)
+			}
+		}
+	}
+	return problems
 }

@@ -16,26 +16,29 @@ func unmatchedKinds(constraint schema.Object, kinds schema.Resolver) (problems [
 			continue
 		}
 		var theirs []string
-		known, homes := map[any]bool{}, map[string][]string{}
+		known, homes, named := map[any]bool{}, map[string][]string{}, schema.Get[[]any](entry, "kinds")
 		for _, listed := range kinds.Listings() {
 			if slices.Contains(groups, any(listed.Group)) {
 				known[listed.Group], theirs = true, append(theirs, listed.Kind)
-			} else if !listed.Derived && !slices.Contains(homes[listed.Kind], schema.Quote(listed.Group)) {
+			} else if !listed.Derived && slices.Contains(named, any(listed.Kind)) && !slices.Contains(homes[listed.Kind], schema.Quote(listed.Group)) {
 				homes[listed.Kind] = append(homes[listed.Kind], schema.Quote(listed.Group))
 			}
 		}
 		if slices.ContainsFunc(groups, func(group any) bool { name, isText := group.(string); return !isText || !known[name] }) {
 			continue
 		}
-		for j, written := range schema.Get[[]any](entry, "kinds") {
+		for j, written := range named {
 			kind, _ := written.(string)
+			if slices.Contains(theirs, kind) {
+				continue
+			}
 			problem := schema.Warningf(schema.CodeUnresolvedReference, schema.Path{"spec", "match", "kinds", i, "kinds", j}, "these apiGroups have no kind %s, so it is never matched", schema.Quote(kind))
 			if homes[kind] != nil {
 				problem.Message += "; it is in " + strings.Join(homes[kind], " and ")
 			} else {
 				problem = problem.Suggest(kind, theirs)
 			}
-			if !slices.Contains(theirs, kind) && (homes[kind] != nil || problem.Suggestion != "") {
+			if homes[kind] != nil || problem.Suggestion != "" {
 				problems = append(problems, problem)
 			}
 		}

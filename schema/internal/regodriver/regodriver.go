@@ -27,14 +27,15 @@ func New() (*rego.Driver, error) {
 var replaceFunctions = sync.OnceValue(func() error {
 	// A driver with providers declares external_data, for all drivers.
 	_, err := rego.New(rego.AddExternalDataProviderCache(externaldata.NewCache()))
-	for _, name := range Outside() {
+	for _, name := range outside() {
 		topdown.RegisterBuiltinFunc(name, halt)
+		ast.BuiltinMap[name].CanSkipBctx = false // halt needs the context
 	}
 	return err
 })
 
-// Outside names the functions whose results come from outside the policy and the object.
-func Outside() []string {
+// outside names the functions whose results come from outside the policy and the object.
+func outside() []string {
 	// The two for schemas lack OPA's mark, yet they follow a $ref to a URL or a file.
 	names := []string{"external_data", ast.JSONMatchSchema.Name, ast.JSONSchemaVerify.Name}
 	for _, function := range ast.DefaultBuiltins {
@@ -56,7 +57,7 @@ func halt(call topdown.BuiltinContext, _ []*ast.Term, _ func(*ast.Term) error) e
 	return topdown.Halt{Err: errors.New("this function is not available offline")}
 }
 
-// Watch returns a context for a query, and tells afterwards whether that called one of the [Outside] functions.
+// Watch returns a context for a query, and tells afterwards whether that called a function that is replaced.
 // The driver itself gives such an end as a violation.
 func Watch(ctx context.Context) (_ context.Context, reachedOut func() bool) {
 	halted := new(atomic.Bool)

@@ -16,6 +16,18 @@ type LateCheck interface {
 	Rules(c *query.Ctx, path string) (rules []document.Identity, reachOthers bool)
 }
 
+// An Overseer is a [Check] that has something to say of the workspace, whichever of its files are checked.
+type Overseer interface {
+	Overview(*query.Ctx) Overview
+}
+
+// An Overview is a sentence for the summary, and warnings of one code. None is shown in a checked file that has an error.
+type Overview struct {
+	Remark   string
+	Code     schema.Code
+	Warnings []document.Related
+}
+
 // A Unit is a build, or else a file as it is written.
 type Unit struct {
 	Root render.Root

@@ -23,11 +23,11 @@ func TestIsToolKind(t *testing.T) {
 	}
 }
 
-func TestASuitesTemplateAndConstraintAreNoFixtures(t *testing.T) {
+func TestASuitesTemplateIsNoFixture(t *testing.T) {
 	const suite = `{apiVersion: test.gatekeeper.sh/v1alpha1, kind: Suite,
  tests: [{template: t.yaml, constraint: c.yaml, cases: [{object: o.yaml, inventory: [i.yaml]}]}]}`
 	got := fixturesIn(syntax.Parse(syntax.Split(suite)[0].Source).Value.(schema.Object))
-	if want := []fixture{{path: "i.yaml"}, {path: "o.yaml"}}; !slices.Equal(got, want) {
+	if want := []fixture{{"i.yaml", asSample}, {"o.yaml", asSample}, {"c.yaml", asSubject}}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }

@@ -28,6 +28,18 @@ func Files(c *query.Ctx) []string {
 	return merged(files.Listing.Get(c, query.Whole), Adopted.Get(c, query.Whole))
 }
 
+// FilesIn returns those of [Files] that are in a folder, and not below it. It rests on all files, so it is for probes.
+func FilesIn(c *query.Ctx, folder string) []string { return byFolder.Get(c, query.Whole)[folder] }
+
+var byFolder = query.Define("classify.byFolder", func(c *query.Ctx, _ query.All) map[string][]string {
+	all := map[string][]string{}
+	for _, path := range Files(c) {
+		folder, _ := files.Split(path)
+		all[folder] = append(all[folder], path)
+	}
+	return all
+})
+
 // Matching returns those of [Files] that pass the filter of a name.
 func Matching(c *query.Ctx, filter string) []string {
 	adopted := slices.DeleteFunc(slices.Clone(Adopted.Get(c, query.Whole)), func(path string) bool { return !files.Matches(c, path, filter) })

@@ -111,14 +111,14 @@ var rootResults = query.Define("diagnose.rootResults", func(c *query.Ctx, root r
 
 // withoutEchoes keeps one finding of a fault that is printed into several fields or objects.
 func withoutEchoes(findings []builtFinding) []builtFinding {
-	type fault struct {
+	type echo struct {
 		findingID
 		missing string
 		unknown schema.GVK
 	}
-	seen := map[fault]bool{}
+	seen := map[echo]bool{}
 	return slices.DeleteFunc(findings, func(f builtFinding) bool {
-		key := fault{findingID: findingID{document.Location{Path: f.Path, Range: f.Range}, f.Code}, unknown: f.Unknown}
+		key := echo{findingID: f.fault().findingID, unknown: f.Unknown}
 		if f.Code == schema.CodeMissingField {
 			key.missing = f.Field[strings.LastIndexByte(f.Field, '.')+1:]
 		}

@@ -57,9 +57,10 @@ func (d Diagnoser) Check(c *query.Ctx, named []string) []*Report {
 	for path, findings := range removedKinds(c, named) {
 		built.findings[path] = append(built.findings[path], applyPolicy(c, path, findings)...)
 	}
+	built.addOverviews(inside)
 
 	elsewhere := map[string]*Report{}
-	for path := range built.findings {
+	for _, path := range slices.Concat(schema.SortedKeys(built.findings), schema.SortedKeys(built.tallies)) {
 		elsewhere[path] = &Report{Path: path}
 	}
 	for _, report := range slices.Concat(instances, d.ownReports(c, brokenSchemaPaths(c))) {

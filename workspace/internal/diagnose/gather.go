@@ -42,6 +42,16 @@ type findingID struct {
 	code schema.Code
 }
 
+// A fault is the same in all the builds that have it.
+type fault struct {
+	findingID
+	rule string
+}
+
+func (f builtFinding) fault() fault {
+	return fault{findingID{document.Location{Path: f.Path, Range: f.Range}, f.Code}, f.Rule}
+}
+
 // runBuilds builds some roots. For the files of some reports it also says what no build could confirm.
 func (d Diagnoser) runBuilds(c *query.Ctx, roots []render.Root, own []*Report) *builds {
 	if !files.Current.Get(c).Scanned() { // until then a file that seems missing may not be
@@ -71,10 +81,6 @@ func (d Diagnoser) latestBuilds(c *query.Ctx, own []*Report) *builds {
 // gather makes one finding of each fault, however many roots have it. A result may be nil or stale.
 func (d Diagnoser) gather(c *query.Ctx, roots []render.Root, results []*rootResult, own []*Report, unjudged func(path string) uint64) *builds {
 	b := &builds{Diagnoser: d, c: c, findings: map[string][]Finding{}, blamed: map[string]*Report{}, own: map[string]*ownFindings{}, tallies: map[string]*Tally{}}
-	type fault struct {
-		findingID
-		rule string
-	}
 	type wording struct {
 		fault
 		message string
@@ -91,7 +97,7 @@ func (d Diagnoser) gather(c *query.Ctx, roots []render.Root, results []*rootResu
 			if f.Stamp != files.Content.Get(c, f.Path).Stamp() || all.refutes(f) || b.repeats(f) || !moveIntoWorkspace(c, &f, roots[i]) {
 				continue
 			}
-			id := fault{findingID{document.Location{Path: f.Path, Range: f.Range}, f.Code}, f.Rule}
+			id := f.fault()
 			// The message of a later root may differ by a prefix of a name; that of the same one is another fault.
 			isFirstRoot := len(users[id]) == 0 || users[id][0] == roots[i]
 			if isFirstRoot && !seen[wording{id, f.Message}] {
@@ -104,7 +110,7 @@ func (d Diagnoser) gather(c *query.Ctx, roots []render.Root, results []*rootResu
 	}
 	for _, f := range faults {
 		if f.InRoot {
-			f.Message += inRoots(c, users[fault{findingID{document.Location{Path: f.Path, Range: f.Range}, f.Code}, f.Rule}])
+			f.Message += inRoots(c, users[f.fault()])
 		}
 		b.findings[f.Path] = append(b.findings[f.Path], f.Finding)
 	}

@@ -157,19 +157,10 @@ var apartInGroup = query.DefineProbe("diagnose.apartInGroup", func(c *query.Ctx,
 	return roots
 }, query.StampOf)
 
-var filesByFolder = query.Define("diagnose.filesByFolder", func(c *query.Ctx, _ query.All) map[string][]string {
-	byFolder := map[string][]string{}
-	for _, path := range classify.Files(c) {
-		folder, _ := files.Split(path)
-		byFolder[folder] = append(byFolder[folder], path)
-	}
-	return byFolder
-})
-
 // keysInFolder gives the members that no deployment is known to apply.
 var keysInFolder = query.DefineProbe("diagnose.keysInFolder", func(c *query.Ctx, folder string) (keys []fileKey) {
 	d := Diagnoser{deployed: render.Current(c)}
-	for _, path := range filesByFolder.Get(c, query.Whole)[folder] {
+	for _, path := range classify.FilesIn(c, folder) {
 		if key := d.keyOf(c, path); key.Role <= classify.Beside && !key.Deployed && files.StandingOf.Get(c, path) == files.Member {
 			keys = append(keys, key)
 		}

@@ -31,8 +31,8 @@ type lateResult struct {
 
 // An undecidedObject is one that a rule could not judge. Many builds may have it.
 type undecidedObject struct {
-	Undecided
-	writtenObject
+	Rule, Need string
+	Object     writtenObject
 }
 
 // A writtenObject is where an object comes from: a place in a file, or an identity there if it is built.
@@ -47,14 +47,14 @@ var lateResults = query.Define("diagnose.lateResults", func(c *query.Ctx, unit l
 	result := &lateResult{Assertions: run.Assertions}
 	for _, note := range run.Notes {
 		if note.Outcome == check.Undecided {
-			result.Undecided = append(result.Undecided, undecidedObject{Undecided{note.Rule, note.Need}, run.writtenAs(note.Subject)})
+			result.Undecided = append(result.Undecided, undecidedObject{note.Rule, note.Need, run.writtenAs(note.Subject)})
 		}
 	}
 	sources := &sourceFiles{c: c, open: map[string]*sourceFile{}}
 	for _, p := range run.Problems {
 		found := run.place(sources, p)
 		if found == nil && p.Rule != "" { // it comes from a value that a real release has otherwise
-			result.Undecided = append(result.Undecided, undecidedObject{Undecided{p.Rule, string(policy.NeedsValue)}, run.writtenAs(p.Subject)})
+			result.Undecided = append(result.Undecided, undecidedObject{p.Rule, string(policy.NeedsValue), run.writtenAs(p.Subject)})
 		}
 		for _, f := range found {
 			f.Rule = p.Rule
@@ -186,7 +186,7 @@ func (d Diagnoser) lateUnits(c *query.Ctx, roots []render.Root, own []*Report) (
 			continue
 		}
 		for _, root := range roots {
-			if root != (render.Root{}) && picks(check.Unit{Root: root}) {
+			if root != (render.Root{}) && !d.deployed.Supersedes(root) && picks(check.Unit{Root: root}) {
 				units = append(units, lateUnit{Check: number, Root: root})
 			}
 		}
@@ -216,11 +216,12 @@ func (b *builds) withLate(roots []render.Root, results []*rootResult, own []*Rep
 		}
 		for _, o := range result.Undecided {
 			if !isCounted[o] {
-				path := o.File
+				path := o.Object.File
 				if files.StandingOf.Get(b.c, path) != files.Member { // it is fetched
 					path = units[i].Root.File
 				}
-				isCounted[o], b.tallyOf(path).Undecided = true, append(b.tallyOf(path).Undecided, o.Undecided)
+				tally, name := b.tallyOf(path), policy.Title(o.Object.Identity.Kind, o.Object.Identity.Name)
+				isCounted[o], tally.Undecided = true, append(tally.Undecided, Undecided{name, o.Rule, o.Need})
 			}
 		}
 	}
@@ -232,6 +233,27 @@ func (b *builds) tallyOf(path string) *Tally {
 		b.tallies[path] = new(Tally)
 	}
 	return b.tallies[path]
+}
+
+// addOverviews adds what the late checks say of the workspace as a whole, whichever files are checked.
+func (b *builds) addOverviews(checked []string) {
+	for _, one := range check.Installed.Get(b.c) {
+		overseer, ok := one.(check.Overseer)
+		if !ok || !files.Current.Get(b.c).Scanned() {
+			continue
+		}
+		overview := overseer.Overview(b.c)
+		if overview.Remark != "" {
+			tally := b.tallyOf(files.Root(b.c))
+			tally.Remarks = append(tally.Remarks, overview.Remark)
+		}
+		for _, warning := range overview.Warnings {
+			if _, isShown := slices.BinarySearch(checked, warning.Path); !isShown || !b.ownOf(warning.Path).hasError {
+				finding := Finding{Range: warning.Range, Severity: schema.Warning, Code: overview.Code, Message: warning.Message, Object: noObject}
+				b.findings[warning.Path] = append(b.findings[warning.Path], applyPolicy(b.c, warning.Path, []Finding{finding})...)
+			}
+		}
+	}
 }
 
 // reaching returns those of some files whose rules may judge the objects of others.

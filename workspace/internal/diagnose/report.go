@@ -35,10 +35,12 @@ type Tally struct {
 	Undecided []Undecided
 	// Assertions counts those that hold.
 	Assertions int
+	// Remarks are sentences about the workspace, in the tally of its root.
+	Remarks []string
 }
 
-// Undecided is a rule, and what it would have needed.
-type Undecided struct{ Rule, Need string }
+// Undecided is an object, a rule that could not judge it, and what that would have needed.
+type Undecided struct{ Object, Rule, Need string }
 
 // A Finding is a problem with its place.
 type Finding struct {

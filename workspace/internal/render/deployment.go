@@ -1,6 +1,7 @@
 package render
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -144,6 +145,13 @@ func (d *Deployed) RootsIn(group Group) (roots []Root) {
 		}
 	}
 	return roots
+}
+
+// Supersedes reports whether a finder's root is only a sample, since deployments build the same with values of their own.
+func (d *Deployed) Supersedes(root Root) bool {
+	isOwn := func(i int) bool { return d.All[i].Root == root }
+	isRelease := func(i int) bool { return !d.All[i].Doubtful && d.All[i].Folder == filepath.Dir(root.File) }
+	return slices.ContainsFunc(d.byFile[root.File], isRelease) && !slices.ContainsFunc(d.byFile[root.File], isOwn)
 }
 
 // SureRoots gives the roots of a group whose objects surely meet.

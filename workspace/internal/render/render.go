@@ -48,6 +48,12 @@ type Finder interface {
 	Roots(c *query.Ctx, using []string) []Root
 }
 
+// A BaseFinder is a finder whose builds may be parts of others.
+type BaseFinder interface {
+	// BaseIn returns the root that builds a folder by itself, if that is otherwise only a part.
+	BaseIn(c *query.Ctx, folder string) (Root, bool)
+}
+
 // A Renderer builds objects.
 type Renderer interface {
 	classify.Tool

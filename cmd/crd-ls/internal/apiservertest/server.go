@@ -153,11 +153,22 @@ func (s *Server) AwaitKind(t testing.TB, crd any) {
 	}
 }
 
-// await polls a path until it can be read. It gives up when stop is closed, or after minutes.
+// Until polls until the server's caches make a condition true, and reports whether they did.
+func (*Server) Until(holds func() bool) bool { return poll(holds, nil) }
+
+// await polls a path until it can be read.
 func (s *Server) await(path string, stop <-chan struct{}) bool {
+	return poll(func() bool {
+		response, err := s.Do(http.MethodGet, path, nil)
+		return err == nil && response.OK()
+	}, stop)
+}
+
+// poll gives up when stop is closed, or after minutes.
+func poll(holds func() bool, stop <-chan struct{}) bool {
 	deadline, tick := time.After(3*time.Minute), time.Tick(200*time.Millisecond)
 	for {
-		if response, err := s.Do(http.MethodGet, path, nil); err == nil && response.OK() {
+		if holds() {
 			return true
 		}
 		select {

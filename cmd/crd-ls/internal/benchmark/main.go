@@ -36,6 +36,7 @@ func main() {
 	folder := flag.String("folder", "", "keep tools and workspaces in this `folder`, and use those that are there")
 	parts := flag.String("parts", "check,editor,scale", "the parts of the table to measure")
 	repository := flag.String("overlays", "", "also measure the overlays in this `checkout`, such as one of kubeflow/manifests; needs kubectl")
+	library := flag.String("policies", "", "also measure a keystroke beside the policies in this `checkout` of gatekeeper-library")
 	flag.Parse()
 	if *folder == "" {
 		*folder = must(os.MkdirTemp("", "crd-ls-benchmark"))
@@ -54,6 +55,9 @@ func main() {
 	}
 	if slices.Contains(chosen, "editor") {
 		b.measureEditor()
+	}
+	if *library != "" {
+		b.measurePolicies(must(filepath.Abs(*library)))
 	}
 	if slices.Contains(chosen, "scale") {
 		b.measureScale()

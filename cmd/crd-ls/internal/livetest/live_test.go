@@ -183,7 +183,7 @@ func urlOf(t *testing.T, server *apiservertest.Server, object schema.Object) (ur
 	for _, resource := range list.Resources {
 		if resource.Kind == gvk.Kind && !strings.Contains(resource.Name, "/") {
 			if resource.Namespaced {
-				url += "/namespaces/default"
+				url += "/namespaces/" + cmp.Or(schema.Get[string](object, "metadata", "namespace"), "default")
 			}
 			return url + "/" + resource.Name, true
 		}

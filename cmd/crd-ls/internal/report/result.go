@@ -36,7 +36,7 @@ type File struct {
 
 // Add takes in a report, unless its file is none of ours.
 func (r *Result) Add(report *analysis.Report, text func() (string, error)) {
-	if report.Assertions+len(report.Undecided) > 0 {
+	if report.Assertions+len(report.Undecided)+len(report.Remarks) > 0 {
 		if r.tallied == nil {
 			r.tallied = map[string]*analysis.Report{}
 		}

@@ -28,8 +28,9 @@ type Summary struct {
 	// UnreadSteps counts, by their function, the steps of checked Compositions whose code was not read.
 	UnreadSteps map[string]int `json:"unreadSteps,omitempty"`
 
-	// UndecidedPolicies counts the objects that a policy could not judge, by what it needs and by policy.
-	UndecidedPolicies map[string]map[string]int `json:"undecidedPolicies,omitempty"`
+	// Undecided has an element for each object and each policy that could not judge it.
+	Undecided []Undecided `json:"undecided,omitempty"`
+	Remarks   []string    `json:"remarks,omitempty"`
 	// Assertions counts those of gator Suites that hold.
 	Assertions int `json:"assertions,omitempty"`
 
@@ -58,7 +59,7 @@ var kindless = map[analysis.SkipReason]string{
 func (r *Result) Summary() Summary {
 	s := Summary{
 		Files: len(r.Files), Baselined: r.Baselined, CheckedByGroup: map[string]int{}, SkippedByGroup: []Skip{},
-		UnreadSteps: map[string]int{}, UndecidedPolicies: map[string]map[string]int{}, infosByCode: map[string]int{},
+		UnreadSteps: map[string]int{}, infosByCode: map[string]int{},
 	}
 	counts := map[schema.Severity]*int{schema.Error: &s.Errors, schema.Warning: &s.Warnings, schema.Info: &s.Infos}
 	for _, file := range r.Files {
@@ -71,20 +72,10 @@ func (r *Result) Summary() Summary {
 			}
 		}
 	}
-	for _, report := range r.tallied {
-		s.addTally(report)
+	for _, path := range slices.Sorted(maps.Keys(r.tallied)) {
+		s.addTally(r.Name(path), r.tallied[path])
 	}
 	return s
-}
-
-func (s *Summary) addTally(report *analysis.Report) {
-	s.Assertions += report.Assertions
-	for _, u := range report.Undecided {
-		if s.UndecidedPolicies[u.Need] == nil {
-			s.UndecidedPolicies[u.Need] = map[string]int{}
-		}
-		s.UndecidedPolicies[u.Need][u.Policy]++
-	}
 }
 
 func (s *Summary) addObject(object analysis.Object) {
@@ -146,15 +137,7 @@ func (s Summary) text(style Style) string {
 	if len(s.UnreadSteps) > 0 {
 		fmt.Fprintln(&b, OneLine("Pipeline steps that were not read: "+tally(s.UnreadSteps, style)))
 	}
-	if len(s.UndecidedPolicies) > 0 {
-		b.WriteString("Objects that a policy could not judge:\n")
-	}
-	for _, need := range slices.Sorted(maps.Keys(s.UndecidedPolicies)) {
-		fmt.Fprintf(&b, "  it needs %s: %s\n", need, tally(s.UndecidedPolicies[need], style))
-	}
-	if s.Assertions > 0 {
-		fmt.Fprintf(&b, "Assertions of Suites that hold: %d\n", s.Assertions)
-	}
+	s.writePolicies(&b, style)
 	if s.Infos > 0 && !style.Verbose {
 		fmt.Fprintf(&b, "%s, listed by --verbose: %s\n", count(s.Infos, "info"), tally(s.infosByCode, style))
 	}

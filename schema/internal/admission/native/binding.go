@@ -67,35 +67,38 @@ func (b binding) match(r *request.Request) (bool, policy.Need) {
 	return matches, cmp.Or(need, more)
 }
 
-func matchResources(r *request.Request, resources *admissionregistration.MatchResources) (bool, policy.Need) {
-	namespace, need := r.Namespace.Favouring(resources.NamespaceSelector)
-	if r.Is("Namespace") {
-		need = r.NeedOfSelector(resources.NamespaceSelector)
+func matchResources(r *request.Request, written *admissionregistration.MatchResources) (bool, policy.Need) {
+	resources := written.DeepCopy()
+	var ofNamespace, ofLabels, ofName policy.Need
+	resources.NamespaceSelector, ofNamespace = r.KnownOfNamespace(written.NamespaceSelector)
+	resources.ObjectSelector, ofLabels = r.KnownOfObject(written.ObjectSelector)
+	namesObjects := func(rule admissionregistration.NamedRuleWithOperations) bool { return rule.ResourceNames != nil }
+	if r.IsUnknown(request.NamePath) && slices.ContainsFunc(slices.Concat(resources.ResourceRules, resources.ExcludeResourceRules), namesObjects) {
+		ofName, resources.ExcludeResourceRules = policy.NeedsValue, slices.DeleteFunc(resources.ExcludeResourceRules, namesObjects)
+		for i := range resources.ResourceRules {
+			resources.ResourceRules[i].ResourceNames = nil
+		}
 	}
-	matches := func(resources admissionregistration.MatchResources) bool {
-		matches, _, _, err := matching.NewMatcher(onlyNamespace{namespace: namespace}, nil).Matches(r.Attributes(), objectInterfaces, criteria(resources))
+	matches := func() bool {
+		matches, _, _, err := matching.NewMatcher(onlyNamespace{namespace: r.Namespace.Typed()}, nil).Matches(r.Attributes(), objectInterfaces, criteria(*resources))
 		return matches && err == nil
 	}
-	namesObjects := func(rule admissionregistration.NamedRuleWithOperations) bool { return rule.ResourceNames != nil }
-	if slices.ContainsFunc(slices.Concat(resources.ResourceRules, resources.ExcludeResourceRules), namesObjects) && r.IsUnknown(request.NamePath) {
-		need = policy.NeedsValue
+	matchesExactly, need := matches(), cmp.Or(ofNamespace, ofLabels, ofName)
+	if written.MatchPolicy != nil && *written.MatchPolicy == admissionregistration.Exact {
+		return matchesExactly, need
 	}
-	if matches(*resources) {
-		return true, cmp.Or(need, r.NeedOfSelector(resources.ObjectSelector))
+	// The server would also convert the object to another version that a rule names.
+	rules := resources.ResourceRules
+	if matchesExactly {
+		rules = resources.ExcludeResourceRules
 	}
-	return mayMatchEquivalent(resources) && matches(inAnyVersion(resources)), policy.NeedsVersion
-}
-
-func mayMatchEquivalent(resources *admissionregistration.MatchResources) bool {
-	return resources.MatchPolicy == nil || *resources.MatchPolicy == admissionregistration.Equivalent
-}
-
-func inAnyVersion(resources *admissionregistration.MatchResources) admissionregistration.MatchResources {
-	widened := resources.DeepCopy()
-	for i := range widened.ResourceRules {
-		widened.ResourceRules[i].APIVersions = []string{"*"}
+	for i := range rules {
+		rules[i].APIVersions = []string{"*"}
 	}
-	return *widened
+	if matches() != matchesExactly {
+		return true, policy.NeedsVersion
+	}
+	return matchesExactly, need
 }
 
 // criteria implements [matching.MatchCriteria].
@@ -135,9 +138,8 @@ func (b binding) parameters(r *request.Request) (found []request.Item, need poli
 	namespace := cmp.Or(b.ParamRef.Namespace, schema.Get[string](r.Object, request.NamespacePath...))
 	for _, item := range b.all {
 		metadata := request.Wrap(item.Object).(metav1.Object)
-		switch {
-		case err != nil, schema.GVKOf(item.Object) != schema.ParseGVK(b.paramKind.APIVersion, b.paramKind.Kind):
-		case metadata.GetNamespace() != "" && metadata.GetNamespace() != namespace:
+		switch own := metadata.GetNamespace(); {
+		case err != nil, own != "" && own != namespace, schema.GVKOf(item.Object) != schema.ParseGVK(b.paramKind.APIVersion, b.paramKind.Kind):
 		case metadata.GetName() != b.ParamRef.Name && !selector.Matches(labels.Set(metadata.GetLabels())):
 		case item.IsKnown():
 			found = append(found, item)

@@ -12,7 +12,6 @@ import (
 	"k8s.io/kubernetes/plugin/pkg/admission/defaulttolerationseconds"
 	"k8s.io/kubernetes/plugin/pkg/admission/serviceaccount"
 
-	"github.com/crd-ls/crd-ls/internal/workload"
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/schema/internal/admission/request"
 	"github.com/crd-ls/crd-ls/schema/internal/builtin"
@@ -26,20 +25,34 @@ func Received(r *request.Request, mountsToken bool) *request.Request {
 			admitPod(pod, mountsToken)
 		}
 	}))
-	r.Unknown = append(slices.Clip(r.Unknown), schema.Path{"metadata", "managedFields"})
-	for _, at := range setByCluster[schema.GVKOf(r.Object).GroupKind().String()] {
-		if schema.Get[any](r.Object, at...) == nil {
-			r.Unknown = append(r.Unknown, at)
+	unknown := []schema.Path{{"metadata", "managedFields"}}
+	if r.Old != nil { // it has lived in the cluster
+		unknown = append(unknown, schema.Path{"status"}, schema.Path{"metadata", "generation"}, schema.Path{"metadata", "resourceVersion"}, schema.Path{"metadata", "finalizers"})
+	} else if !builtin.IsBuiltIn(schema.GVKOf(r.Object)) && r.Object["status"] != nil { // its CRD may have the server drop it
+		unknown = append(unknown, schema.Path{"status"})
+	}
+	if r.Is("Pod") && schema.Get[any](r.Object, "spec", "runtimeClassName") != nil {
+		unknown = append(unknown, schema.Path{"spec", "nodeSelector"}, schema.Path{"spec", "tolerations"}, schema.Path{"spec", "overhead"})
+	}
+	filled := setByCluster[schema.GVKOf(r.Object).GroupKind().String()]
+	for i := range schema.Get[[]any](r.Object, "spec", "ports") {
+		if r.Is("Service") && schema.Get[string](r.Object, "spec", "type") != "ClusterIP" {
+			filled = append(slices.Clip(filled), schema.Path{"spec", "ports", i, "nodePort"})
 		}
 	}
-	return r
+	for _, at := range filled {
+		if schema.Get[any](r.Object, at...) == nil {
+			unknown = append(unknown, at)
+		}
+	}
+	return r.WithUnknown(unknown...)
 }
 
 // setByCluster are the fields that the server may fill in from what the cluster has.
 var setByCluster = map[string][]schema.Path{
-	"Pod":                       {{"spec", "priority"}, {"spec", "imagePullSecrets"}, {"spec", "overhead"}},
-	"Service":                   {{"spec", "clusterIP"}, {"spec", "clusterIPs"}, {"spec", "ipFamilies"}, {"spec", "ipFamilyPolicy"}, {"spec", "ports", 0, "nodePort"}},
-	"PersistentVolumeClaim":     {{"spec", "storageClassName"}},
+	"Pod":                       {{"spec", "priority"}, {"spec", "imagePullSecrets"}},
+	"Service":                   {{"spec", "clusterIP"}, {"spec", "clusterIPs"}, {"spec", "ipFamilies"}, {"spec", "ipFamilyPolicy"}},
+	"PersistentVolumeClaim":     {{"spec", "storageClassName"}, {"metadata", "finalizers"}},
 	"Ingress.networking.k8s.io": {{"spec", "ingressClassName"}},
 }
 
@@ -66,36 +79,7 @@ func mountToken(spec *core.PodSpec) {
 			}
 		}
 	}
-	if isMounted {
+	if isMounted && !slices.ContainsFunc(spec.Volumes, func(v core.Volume) bool { return v.Name == mount.Name }) {
 		spec.Volumes = append(spec.Volumes, core.Volume{Name: mount.Name, VolumeSource: core.VolumeSource{Projected: serviceaccount.TokenVolumeSource()}})
 	}
 }
-
-// PodOf returns the request with which a workload's controller creates a pod, or nil.
-func PodOf(r *request.Request) *request.Request {
-	kind := schema.GVKOf(r.Object)
-	at := workload.PodTemplate(kind.GroupKind())
-	if at == nil {
-		return nil
-	}
-	pod, name := builtin.PodOf(r.Object, schema.Get[schema.Object](r.Object, at...)), schema.Get[string](r.Object, request.NamePath...)
-	owner := schema.Object{
-		"apiVersion": kind.GroupVersion().String(), "kind": cmp.Or(map[string]string{"Deployment": "ReplicaSet", "CronJob": "Job"}[kind.Kind], kind.Kind),
-		"name": name, "uid": schema.Get[string](r.Object, "metadata", "uid"), "controller": true, "blockOwnerDeletion": true,
-	}
-	metadata := pod["metadata"].(schema.Object)
-	metadata["name"], metadata["generateName"], metadata["ownerReferences"] = name+"-xxxxx", name+"-", []any{owner}
-	metadata["namespace"] = schema.Get[string](r.Object, request.NamespacePath...)
-	inner := r.Inner(at, pod)
-	inner.Plural, inner.OfPods = "pods", true
-	for _, label := range controllerLabels {
-		inner.Unknown = append(inner.Unknown, request.LabelsPath.Child(label))
-	}
-	if kind.Kind == "DaemonSet" { // its controller adds to both
-		inner.Unknown = append(inner.Unknown, schema.Path{"spec", "tolerations"}, schema.Path{"spec", "affinity"})
-	}
-	return inner
-}
-
-// controllerLabels are those that controllers give their pods.
-var controllerLabels = []string{"pod-template-hash", "controller-revision-hash", "statefulset.kubernetes.io/pod-name", "batch.kubernetes.io/job-name", "job-name"}

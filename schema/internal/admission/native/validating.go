@@ -24,7 +24,9 @@ func Validating(items []request.Item) (rules []*request.Rule) {
 			}
 			for _, params := range parameters {
 				for _, answer := range program().Validate(ctx, r, request.Wrap(params.Object), string(params.JSON)) {
-					answer.Effect = min(answer.Effect, b.effect())
+					if answer.Effect = min(answer.Effect, b.effect()); params.Object != nil {
+						answer.Parameters = []int{params.Number}
+					}
 					answers = append(answers, answer)
 				}
 			}

@@ -1,14 +1,11 @@
 package request
 
 import (
-	"maps"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
-	"github.com/crd-ls/crd-ls/internal/policy"
 	"github.com/crd-ls/crd-ls/schema"
 )
 
@@ -59,47 +56,4 @@ func (n *Namespace) Typed() *corev1.Namespace {
 		return nil
 	}
 	return n.Namespace
-}
-
-// Favouring returns the Namespace with those labels, where they are not known, that a selector
-// asks for. So what does not match it matches none. With a need, it has such labels.
-func (n *Namespace) Favouring(selector *metav1.LabelSelector) (favoured *corev1.Namespace, need policy.Need) {
-	if n == nil || n.IsKnown() {
-		return n.Typed(), ""
-	}
-	favoured = new(*n.Namespace)
-	favoured.Labels = maps.Clone(n.Labels)
-	for _, requirement := range requirementsOf(selector) {
-		if n.Knows(requirement.Key) {
-			continue
-		}
-		switch need = policy.NeedsNamespace; requirement.Operator {
-		case metav1.LabelSelectorOpIn, metav1.LabelSelectorOpExists:
-			favoured.Labels[requirement.Key] = append(slices.Clip(requirement.Values), "")[0]
-		default:
-			delete(favoured.Labels, requirement.Key)
-		}
-	}
-	return favoured, need
-}
-
-func requirementsOf(selector *metav1.LabelSelector) []metav1.LabelSelectorRequirement {
-	if selector == nil {
-		return nil
-	}
-	all := slices.Clone(selector.MatchExpressions)
-	for key, value := range selector.MatchLabels {
-		all = append(all, metav1.LabelSelectorRequirement{Key: key, Operator: metav1.LabelSelectorOpIn, Values: []string{value}})
-	}
-	return all
-}
-
-// NeedOfSelector says whether a selector asks for a label of the object that is not known.
-func (r *Request) NeedOfSelector(selector *metav1.LabelSelector) policy.Need {
-	for _, requirement := range requirementsOf(selector) {
-		if r.IsUnknown(LabelsPath.Child(requirement.Key)) {
-			return policy.NeedsValue
-		}
-	}
-	return ""
 }

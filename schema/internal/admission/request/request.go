@@ -29,9 +29,9 @@ type Request struct {
 	Unknown []schema.Path
 	// Origin is where the manifest has what the object is made from.
 	Origin schema.Path
-	// Expansion is set for an object that Gatekeeper has made of another, and OfPods for one that a controller makes.
+	// Expansion is set for an object that Gatekeeper has made of another, and IsMade for one that a controller makes.
 	Expansion *Expansion
-	OfPods    bool
+	IsMade    bool
 }
 
 // An Expansion is what an ExpansionTemplate says of its objects.
@@ -48,9 +48,16 @@ func (r *Request) With(object schema.Object) *Request {
 	return &with
 }
 
+// WithUnknown returns the request with more places that are not known.
+func (r *Request) WithUnknown(places ...schema.Path) *Request {
+	with := *r
+	with.Unknown = slices.Concat(r.Unknown, places)
+	return &with
+}
+
 // Inner returns the request for an object that is made from a part of this one.
 func (r *Request) Inner(at schema.Path, object schema.Object) *Request {
-	inner := &Request{Object: object, Namespace: r.Namespace, Origin: r.Origin.Child(at...), OfPods: r.OfPods}
+	inner := &Request{Object: object, Namespace: r.Namespace, Origin: r.Origin.Child(at...), IsMade: r.IsMade}
 	for _, path := range r.Unknown {
 		if path.HasPrefix(at...) {
 			inner.Unknown = append(inner.Unknown, path[len(at):])
@@ -173,7 +180,7 @@ type Rule struct {
 
 	// Mutate returns the object, changed or not.
 	Mutate func(context.Context, *Request) (schema.Object, []Answer)
-	Expand func(*Request) []*Request
+	Expand func(*Request) ([]*Request, []Answer)
 	// Validate is also asked about parts of the object, to find the line.
 	Validate func(context.Context, *Request) []Answer
 }
@@ -187,6 +194,8 @@ type Answer struct {
 	Title string
 	// Rule is a path in the policy. At is one in the object, if the rule knows it.
 	Rule, At schema.Path
+	// Parameters has the number of the item that it has run with, if any.
+	Parameters []int
 	// Code is the text that has decided it.
 	Code string
 }

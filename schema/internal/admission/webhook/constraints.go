@@ -2,6 +2,7 @@ package webhook
 
 import (
 	"context"
+	"errors"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,8 +14,6 @@ import (
 	"github.com/open-policy-agent/frameworks/constraint/pkg/client/reviews"
 	"github.com/open-policy-agent/frameworks/constraint/pkg/core/templates"
 	celschema "github.com/open-policy-agent/gatekeeper/v3/pkg/drivers/k8scel/schema"
-	"github.com/open-policy-agent/gatekeeper/v3/pkg/mutation/match"
-	"github.com/open-policy-agent/gatekeeper/v3/pkg/mutation/types"
 	"github.com/open-policy-agent/gatekeeper/v3/pkg/target"
 	"github.com/open-policy-agent/gatekeeper/v3/pkg/util"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -35,11 +34,8 @@ func constraintRules(items []request.Item, w webhook) (rules []*request.Rule) {
 			continue
 		}
 		operations := schema.Get[[]any](*decode[any](item.Template), "spec", "targets", 0, "operations")
-		matches := func(m *types.Mutable) (bool, error) {
-			if len(operations) > 0 && !slices.Contains(operations, any("*")) && !slices.Contains(operations, any(string(m.Operation))) {
-				return false, nil
-			}
-			return match.Matches(criteria, &match.Matchable{Object: m.Object, Namespace: m.Namespace, Source: m.Source})
+		applies := func(r *request.Request) bool {
+			return len(operations) == 0 || slices.Contains(operations, any("*")) || slices.Contains(operations, any(string(r.Operation())))
 		}
 		compiled := request.Compiled(func() validator { return compile(item.Template, constraint) }, item.Template, item.JSON)
 		validate := func(ctx context.Context, r *request.Request) []request.Answer {
@@ -52,7 +48,7 @@ func constraintRules(items []request.Item, w webhook) (rules []*request.Rule) {
 			}
 			return answers
 		}
-		rules = append(rules, &request.Rule{Policy: item, Binding: item, SeesExpansions: true, Match: w.matcher(criteria, matches), Validate: validate})
+		rules = append(rules, &request.Rule{Policy: item, Binding: item, SeesExpansions: true, Match: w.matcher(criteria, applies), Validate: validate})
 	}
 	return rules
 }
@@ -111,6 +107,11 @@ func readTemplate(encoded []byte) (*templates.ConstraintTemplate, error) {
 	}
 	if err := json.Unmarshal(encoded, versioned); err != nil {
 		return nil, err
+	}
+	for _, target := range decode[templatesv1.ConstraintTemplate](encoded).Spec.Targets {
+		if slices.ContainsFunc(target.Code, func(code templatesv1.Code) bool { return code.Source == nil }) {
+			return nil, errors.New("an entry of its code has no source") // on which Gatekeeper's drivers panic
+		}
 	}
 	return versioned.ToVersionless()
 }

@@ -15,7 +15,7 @@ import (
 )
 
 // expansionRules returns a rule for each ExpansionTemplate. Any of them gives the objects of all.
-func expansionRules(items []request.Item, mutators *mutation.System) (rules []*request.Rule) {
+func expansionRules(items []request.Item, mutators *mutation.System, w webhook) (rules []*request.Rule) {
 	e := expander{expansion.NewSystem(mutators), map[string]*expansions.ExpansionTemplate{}}
 	for _, item := range inGroup("expansion.gatekeeper.sh", items) {
 		template := decode[expansions.ExpansionTemplate](item.JSON)
@@ -23,7 +23,9 @@ func expansionRules(items []request.Item, mutators *mutation.System) (rules []*r
 			continue // Gatekeeper does without it too
 		}
 		e.templates[template.Name] = template
-		matches := func(r *request.Request) (bool, policy.Need) { return appliesTo(template, schema.GVKOf(r.Object)), "" }
+		matches := func(r *request.Request) (bool, policy.Need) {
+			return appliesTo(template, schema.GVKOf(r.Object)) && !w.skips(r), ""
+		}
 		rules = append(rules, &request.Rule{Policy: item, Binding: item, Match: matches, Expand: e.expand})
 	}
 	return rules
@@ -38,8 +40,11 @@ type expander struct {
 	templates map[string]*expansions.ExpansionTemplate
 }
 
-func (e expander) expand(r *request.Request) []*request.Request {
-	resultants, _ := e.system.Expand(mutable(r, r.Namespace.Typed())) // an object that lacks the source implies nothing
+func (e expander) expand(r *request.Request) ([]*request.Request, []request.Answer) {
+	resultants, err := e.system.Expand(mutable(r))
+	if err != nil {
+		return nil, []request.Answer{{Effect: policy.Refuses, Message: "unable to expand object: " + err.Error(), Rule: schema.Path{"spec", "templateSource"}}}
+	}
 	all := []*request.Request{r}
 	for _, resultant := range slices.Backward(resultants) { // each comes before the one that it is made from
 		template := e.templates[resultant.TemplateName]
@@ -52,5 +57,5 @@ func (e expander) expand(r *request.Request) []*request.Request {
 		inner.Expansion = &request.Expansion{Name: resultant.TemplateName, Action: resultant.EnforcementAction, Operation: r.Operation()}
 		all = append(all, inner)
 	}
-	return all[1:]
+	return all[1:], nil
 }

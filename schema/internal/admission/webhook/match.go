@@ -4,13 +4,11 @@ package webhook
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	configv1alpha1 "github.com/open-policy-agent/gatekeeper/v3/apis/config/v1alpha1"
 	"github.com/open-policy-agent/gatekeeper/v3/pkg/controller/config/process"
 	"github.com/open-policy-agent/gatekeeper/v3/pkg/mutation/match"
 	"github.com/open-policy-agent/gatekeeper/v3/pkg/mutation/types"
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/json"
 
@@ -21,12 +19,17 @@ import (
 
 // Rules returns those of Gatekeeper's objects among some items.
 func Rules(items []request.Item) []*request.Rule {
-	excluder := process.New()
+	validating := webhook{excluder: process.New(), process: process.Webhook}
 	for _, item := range inGroup("config.gatekeeper.sh", items) {
-		excluder.Add(decode[configv1alpha1.Config](item.JSON).Spec.Match)
+		validating.excluder.Add(decode[configv1alpha1.Config](item.JSON).Spec.Match)
+		if !item.IsKnown() {
+			validating.need = policy.NeedsPolicy
+		}
 	}
-	mutators, rules := mutatorRules(items, webhook{excluder, process.Mutation})
-	return slices.Concat(rules, expansionRules(items, mutators), constraintRules(items, webhook{excluder, process.Webhook}))
+	mutating := validating
+	mutating.process = process.Mutation
+	mutators, rules := mutatorRules(items, mutating)
+	return slices.Concat(rules, expansionRules(items, mutators, validating), constraintRules(items, validating))
 }
 
 func inGroup(group string, items []request.Item) []request.Item {
@@ -44,6 +47,8 @@ func decode[T any](encoded []byte) *T {
 type webhook struct {
 	excluder *process.Excluder
 	process  process.Process
+	// need is set if its exclusions are not known.
+	need policy.Need
 }
 
 const (
@@ -66,31 +71,29 @@ func (w webhook) skips(r *request.Request) bool {
 	return name == ownNamespace || isIgnored || isExcluded
 }
 
-// matcher returns the Match of a rule. It asks upstream's matches about the namespace that fits the criteria best.
-func (w webhook) matcher(criteria *match.Match, matches func(*types.Mutable) (bool, error)) func(*request.Request) (bool, policy.Need) {
-	namesNamespaces := len(criteria.Namespaces)+len(criteria.ExcludedNamespaces)+len(w.excluder.GetExcludedNamespaces(w.process)) > 0
+// matcher returns the Match of a rule, which also needs a test of its own to hold. Criteria on what is not known are left out.
+func (w webhook) matcher(written *match.Match, applies func(*request.Request) bool) func(*request.Request) (bool, policy.Need) {
+	namesNamespaces := len(written.Namespaces)+len(written.ExcludedNamespaces)+len(w.excluder.GetExcludedNamespaces(w.process)) > 0
 	return func(r *request.Request) (bool, policy.Need) {
-		namespace, need := r.Namespace.Favouring(criteria.NamespaceSelector)
-		switch {
-		case r.Is("Namespace"):
-			need = r.NeedOfSelector(criteria.NamespaceSelector)
-		case r.Namespace != nil && !r.Namespace.HasName && namesNamespaces:
-			namespace, need = new(*namespace), policy.NeedsNamespace
-			if namespace.Name = "any"; len(criteria.Namespaces) > 0 {
-				namespace.Name = strings.Trim(string(criteria.Namespaces[0]), "*")
-			}
+		criteria := *written
+		var ofNamespace, ofLabels, ofName policy.Need
+		criteria.NamespaceSelector, ofNamespace = r.KnownOfNamespace(written.NamespaceSelector)
+		criteria.LabelSelector, ofLabels = r.KnownOfObject(written.LabelSelector)
+		if isNameless := r.Namespace != nil && !r.Namespace.HasName || r.Is("Namespace") && r.IsUnknown(request.NamePath); isNameless && namesNamespaces {
+			criteria.Namespaces, criteria.ExcludedNamespaces, ofNamespace = nil, nil, policy.NeedsNamespace
 		}
-		if namesObject := criteria.Name != "" || r.Is("Namespace") && namesNamespaces; namesObject && r.IsUnknown(request.NamePath) {
-			need = policy.NeedsValue
+		if criteria.Name != "" && r.IsUnknown(request.NamePath) {
+			criteria.Name, ofName = "", policy.NeedsValue
 		}
-		isMatch, err := matches(mutable(r, namespace))
-		return isMatch && err == nil && !w.skips(r), cmp.Or(need, r.NeedOfSelector(criteria.LabelSelector))
+		m := mutable(r)
+		matches, err := match.Matches(&criteria, &match.Matchable{Object: m.Object, Namespace: m.Namespace, Source: m.Source})
+		return matches && err == nil && applies(r) && !w.skips(r), cmp.Or(ofNamespace, ofLabels, ofName, w.need)
 	}
 }
 
 // mutable returns the request as upstream matches and mutates it. It shares the object.
-func mutable(r *request.Request, namespace *corev1.Namespace) *types.Mutable {
-	m := &types.Mutable{Object: &unstructured.Unstructured{Object: r.Object}, Namespace: namespace, Source: types.SourceTypeOriginal, Operation: r.Operation()}
+func mutable(r *request.Request) *types.Mutable {
+	m := &types.Mutable{Object: &unstructured.Unstructured{Object: r.Object}, Namespace: r.Namespace.Typed(), Source: types.SourceTypeOriginal, Operation: r.Operation()}
 	if r.Expansion != nil {
 		m.Source = types.SourceTypeGenerated
 	}

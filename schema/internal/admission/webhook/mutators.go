@@ -2,6 +2,7 @@ package webhook
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 
 	"github.com/google/uuid"
@@ -26,7 +27,7 @@ const mutationsGroup = "mutations.gatekeeper.sh"
 func mutatorRules(items []request.Item, w webhook) (system *mutation.System, rules []*request.Rule) {
 	system = mutation.NewSystem(mutation.SystemOpts{NewUUID: func() uuid.UUID { return uuid.Nil }}) // errors quote it
 	mutate := func(ctx context.Context, r *request.Request) (schema.Object, []request.Answer) {
-		m := mutable(r.With(runtime.DeepCopyJSON(r.Object)), r.Namespace.Typed())
+		m := mutable(r.With(runtime.DeepCopyJSON(r.Object)))
 		if _, err := system.Mutate(ctx, m); err != nil {
 			return r.Object, []request.Answer{{Effect: policy.Refuses, Message: err.Error()}}
 		} else if r.Expansion != nil { // the server never sees it
@@ -35,11 +36,18 @@ func mutatorRules(items []request.Item, w webhook) (system *mutation.System, rul
 		return builtin.Defaulted(m.Object.Object), nil
 	}
 	for _, item := range inGroup(mutationsGroup, items) {
-		mutator, err := newMutator(item)
+		mutator, err := newMutator(item.Object)
 		if err != nil {
 			continue // Gatekeeper refuses it too, which is the verdict on the mutator
 		}
-		rule := &request.Rule{Policy: item, Binding: item, SeesExpansions: true, Match: w.matcher(criteriaOf(item), mutator.Matches), Mutate: mutate}
+		withoutMatch := runtime.DeepCopyJSON(item.Object)
+		delete(schema.Get[schema.Object](withoutMatch, "spec"), "match")
+		onlyApplyTo, _ := newMutator(withoutMatch) // with less in it, it is no less right
+		applies := func(r *request.Request) bool {
+			matches, err := onlyApplyTo.Matches(mutable(r))
+			return matches && err == nil
+		}
+		rule := &request.Rule{Policy: item, Binding: item, SeesExpansions: true, Match: w.matcher(criteriaOf(item), applies), Mutate: mutate}
 		if schema.Get[any](item.Object, "spec", "parameters", "assign", "externalData") != nil {
 			rule.Mutate = func(_ context.Context, r *request.Request) (schema.Object, []request.Answer) {
 				return r.Object, request.Needing(policy.NeedsOutside)
@@ -52,16 +60,17 @@ func mutatorRules(items []request.Item, w webhook) (system *mutation.System, rul
 	return system, rules
 }
 
-func newMutator(item request.Item) (types.Mutator, error) {
-	switch item.Object["kind"] {
+func newMutator(object schema.Object) (types.Mutator, error) {
+	encoded, _ := json.Marshal(object) // it came from JSON
+	switch object["kind"] {
 	case "Assign":
-		return assign.MutatorForAssign(decode[mutations.Assign](item.JSON))
+		return assign.MutatorForAssign(decode[mutations.Assign](encoded))
 	case "AssignMetadata":
-		return assignmeta.MutatorForAssignMetadata(decode[mutations.AssignMetadata](item.JSON))
+		return assignmeta.MutatorForAssignMetadata(decode[mutations.AssignMetadata](encoded))
 	case "AssignImage":
-		return assignimage.MutatorForAssignImage(decode[mutations.AssignImage](item.JSON))
+		return assignimage.MutatorForAssignImage(decode[mutations.AssignImage](encoded))
 	case "ModifySet":
-		return modifyset.MutatorForModifySet(decode[mutations.ModifySet](item.JSON))
+		return modifyset.MutatorForModifySet(decode[mutations.ModifySet](encoded))
 	}
 	return nil, errors.New("it is no mutator")
 }

@@ -7,7 +7,6 @@ package admission
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/crd-ls/crd-ls/internal/policy"
 	"github.com/crd-ls/crd-ls/schema"
@@ -19,10 +18,9 @@ import (
 	"github.com/crd-ls/crd-ls/workspace/internal/query"
 	"github.com/crd-ls/crd-ls/workspace/internal/registry"
 	"github.com/crd-ls/crd-ls/workspace/internal/render"
-	"github.com/crd-ls/crd-ls/workspace/internal/secret"
 )
 
-// Check implements [check.LateCheck] and [check.Searcher].
+// Check implements [check.LateCheck], [check.Overseer] and [check.Searcher].
 type Check struct{ check.OnlyGroups }
 
 const filterName = "policies"
@@ -53,8 +51,8 @@ func folderOf(path string) string {
 
 // Rules implements [check.LateCheck].
 func (Check) Rules(c *query.Ctx, path string) (rules []document.Identity, reachOthers bool) {
-	if !files.Matches(c, path, filterName) {
-		return nil, false
+	if reachOthers = listedFiles.Get(c, query.Whole)[path]; !files.Matches(c, path, filterName) {
+		return nil, reachOthers
 	}
 	for d := range document.Open(c, path).Documents(mentionsPolicy) {
 		for _, item := range document.Items(d.Value) {
@@ -63,8 +61,19 @@ func (Check) Rules(c *query.Ctx, path string) (rules []document.Identity, reachO
 			}
 		}
 	}
-	return rules, rules != nil && isListed(c, path)
+	return rules, reachOthers
 }
+
+// listedFiles has those of the listed policies, and of their templates and parameters.
+var listedFiles = query.Define("admission.listedFiles", func(c *query.Ctx, _ query.All) map[string]bool {
+	paths := map[string]bool{}
+	for _, e := range slices.Concat(sets.Get(c, group{}).entries, found.Get(c, search{}).entries) {
+		for _, part := range e.Parts {
+			paths[part.File] = paths[part.File] || e.ID.Kind != namespaceKind || e.RestrictsPods
+		}
+	}
+	return paths
+})
 
 // RunLate implements [check.LateCheck].
 func (Check) RunLate(pass *check.LatePass) (result check.LateResult) {
@@ -94,101 +103,4 @@ func (Check) RunLate(pass *check.LatePass) (result check.LateResult) {
 		r.report(links, &result)
 	}
 	return result
-}
-
-// report adds a review's outcomes to a result.
-func (r *review) report(links linker, result *check.LateResult) {
-	if r.failure != nil {
-		result.Problems = append(result.Problems, r.problem("", schema.Warningf(schema.CodeInternalError, schema.Path{"kind"}, "not judged by the policies: %v", r.failure)))
-	}
-	for _, stop := range r.stopped {
-		e := r.entry(stop.Policy)
-		problem := r.problem(e.title(), schema.Warningf(schema.CodeLimitExceeded, schema.Path{"kind"}, "not judged by %s: %v", e.title(), stop.Err))
-		problem.Elsewhere = links.to(e, e, nil)
-		result.Problems = append(result.Problems, problem)
-	}
-	if r.lacksNamespace {
-		result.Notes = append(result.Notes, check.Note{Subject: r.subject, Rule: "Pod Security", Outcome: check.Undecided, Need: string(policy.NeedsNamespace)})
-	}
-	for _, o := range r.outcomes {
-		e, binding := r.entry(o.Policy), r.entry(o.Binding)
-		note := check.Note{Subject: r.subject, Rule: o.Title, Parts: e.Parts, Outcome: outcomes[o.Effect], Need: string(o.Need)}
-		if binding != e {
-			note.Parts = slices.Concat(e.Parts, binding.Parts)
-		}
-		if result.Notes = append(result.Notes, note); o.Effect > policy.Undecided {
-			problem := r.problem(o.Title, r.word(o, e.IsListed && binding.IsListed))
-			problem.Elsewhere = links.to(e, binding, o.Rule)
-			result.Problems = append(result.Problems, problem)
-		}
-	}
-}
-
-var outcomes = map[policy.Effect]check.Outcome{
-	policy.Undecided: check.Undecided, policy.Audits: check.Warned, policy.Warns: check.Warned, policy.MayRefuse: check.Warned, policy.Refuses: check.Refused,
-}
-
-func (r *review) problem(rule string, p schema.Problem) check.LateProblem {
-	return check.LateProblem{Problem: check.Problem{Problem: p, OfCluster: true}, Subject: r.subject, Rule: rule}
-}
-
-// longestMessage leaves room for the list of images or labels that a policy may print.
-const longestMessage = 600
-
-// word makes a problem of an objection.
-func (r *review) word(o policy.Outcome, isListed bool) schema.Problem {
-	message, what := secret.Of(r.Value).Distinctive().Hide(o.Message), "this"
-	if r.Built != nil {
-		message = r.Built.Secrets().Hide(message)
-	}
-	if o.OfPods {
-		what = "its pods"
-	}
-	verb := map[policy.Effect]string{policy.Audits: "audits", policy.Warns: "warns of", policy.MayRefuse: "may refuse", policy.Refuses: "refuses"}[o.Effect]
-	p := schema.Warningf(schema.CodePolicyWarning, o.At.Existing(r.Value), "%s %s %s: %s", o.Title, verb, what, schema.Shorten(strings.Join(strings.Fields(message), " "), longestMessage))
-	if o.Effect == policy.Refuses && o.OfPods {
-		p.Code = schema.CodePodRefused
-	} else if o.Effect == policy.Refuses {
-		if p.Code = schema.CodePolicyDenied; isListed {
-			p.Severity = schema.Error
-		}
-	}
-	switch schema.Get[any](r.Value, p.Path...).(type) {
-	case schema.Object, []any:
-		p.OnKey = true
-	}
-	if len(p.Path) == 0 {
-		p.Path, p.OnKey = schema.Path{"kind"}, false
-	}
-	return p
-}
-
-// A linker finds the places of policies, and parses each of their files once.
-type linker struct {
-	c    *query.Ctx
-	open map[string]*document.File
-}
-
-func (l linker) to(e, binding *entry, rule schema.Path) []document.Related {
-	related := []document.Related{{Location: l.locate(e.Parts[0].Child(rule...)), Message: "the policy is here"}}
-	if binding != e {
-		related = append(related, document.Related{Location: l.locate(binding.Parts[0]), Message: "it is bound here"})
-	}
-	for _, template := range e.Parts[1:] {
-		related = append(related, document.Related{Location: l.locate(template.Child("spec", "targets")), Message: "its code is here"})
-	}
-	return related
-}
-
-func (l linker) locate(place document.Place) document.Location {
-	if l.open[place.File] == nil {
-		l.open[place.File] = document.Open(l.c, place.File)
-	}
-	d, item, isFound := l.open[place.File].Find(place.Object)
-	if !isFound { // a text template has printed it
-		return document.LineLocation(place.File, 0)
-	} else if place.Path == nil {
-		place.Path = schema.Path{"metadata", "name"}
-	}
-	return d.Location(d.Find(item.Path.Child(place.Path...)).Name().Span)
 }

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
-	"strings"
 
 	kubejson "k8s.io/apimachinery/pkg/util/json"
 
@@ -16,20 +15,25 @@ import (
 	"github.com/crd-ls/crd-ls/workspace/internal/query"
 	"github.com/crd-ls/crd-ls/workspace/internal/registry"
 	"github.com/crd-ls/crd-ls/workspace/internal/render"
+	"github.com/crd-ls/crd-ls/workspace/internal/secret"
 	"github.com/crd-ls/crd-ls/workspace/internal/unknown"
 )
 
-// An entry is a policy, a Namespace or a parameter that the cluster would accept.
+// An entry is a policy, a template, a Namespace or a parameter.
 type entry struct {
 	policy.Item
-	identity
+	ID identity
 	// Parts are where it is written, and where its template is.
 	Parts []document.Place
+	// Fault, if set, says why the cluster would not have it.
+	Fault string
 	// IsListed means that the setting has put it in force.
 	IsListed bool
-	// Stamp covers the item, and RestrictsPods is that of a Namespace.
+	// Stamp covers its manifest, and RestrictsPods is that of a Namespace.
 	Stamp         uint64
 	RestrictsPods bool
+	// DoubtsTemplate means that the Template of a constraint has placeholders, or that others are as near to it.
+	DoubtsTemplate bool
 }
 
 // An identity tells the objects of a cluster apart.
@@ -38,7 +42,7 @@ type identity struct {
 	Namespace, Name string
 }
 
-func (e *entry) title() string { return policy.Title(e.Kind.Kind, e.Name) }
+func (e *entry) title() string { return policy.Title(e.ID.Kind.Kind, e.ID.Name) }
 
 func (e *entry) value() (object schema.Object) {
 	_ = kubejson.Unmarshal(e.JSON, &object) // it was encoded here
@@ -47,7 +51,7 @@ func (e *entry) value() (object schema.Object) {
 
 func stampOfEntries(entries []*entry) (stamp uint64) {
 	for _, e := range entries {
-		stamp = query.Stamp(stamp, e.Stamp, e.Namespace, e.IsListed, e.IsUncertain, e.Parts)
+		stamp = query.Stamp(stamp, e.Stamp, string(e.Template), e.ID, e.IsListed, e.IsUncertain, e.DoubtsTemplate, e.Fault, e.Parts)
 	}
 	return stamp
 }
@@ -57,6 +61,8 @@ type source struct {
 	Root render.Root
 	File string
 	Kind schema.GroupKind
+	// IsBase means that only what it takes from unlisted files counts. The rest counts as the builds above it leave it.
+	IsBase bool
 }
 
 func (s source) mayBeIn(text string) bool {
@@ -70,7 +76,7 @@ func (s source) wants(kind schema.GroupKind) bool {
 	return kind == s.Kind || s.Kind.Empty() && (isPolicy(kind) || kind == namespaceKind)
 }
 
-// A candidate is a manifest that may become an entry.
+// A candidate is a manifest that may become an entry. One that does not parse has no value.
 type candidate struct {
 	value  schema.Object
 	origin document.Place
@@ -80,11 +86,8 @@ type candidate struct {
 }
 
 var entriesOf = query.Define("admission.entriesOf", func(c *query.Ctx, from source) (entries []*entry) {
-	candidates := candidatesOf(c, from)
-	for _, one := range candidates {
-		if e := newEntry(c, one, candidates); e != nil {
-			entries = append(entries, e)
-		}
+	for _, one := range candidatesOf(c, from) {
+		entries = append(entries, newEntry(c, one))
 	}
 	return entries
 }).Saved().Stamped(stampOfEntries)
@@ -99,6 +102,9 @@ func candidatesOf(c *query.Ctx, from source) (found []candidate) {
 	}
 	if from.File != "" {
 		for d := range document.Open(c, from.File).Documents(from.mayBeIn) {
+			if d.Broken && from.Kind.Empty() {
+				found = append(found, candidate{origin: document.Place{File: from.File}})
+			}
 			for _, item := range document.Items(d.Value) {
 				add(item.Value, candidate{origin: document.Place{File: from.File, Object: document.IdentityOf(item.Value)}, marks: marks})
 			}
@@ -117,61 +123,66 @@ func candidatesOf(c *query.Ctx, from source) (found []candidate) {
 	return found
 }
 
-// newEntry returns nil for what the cluster would refuse, and for a template, which counts through its constraints.
-func newEntry(c *query.Ctx, one candidate, beside []candidate) *entry {
-	gvk, view := schema.GVKOf(one.value), registry.View(c, one.origin.File).WithContext(c.Context())
+func newEntry(c *query.Ctx, one candidate) *entry {
+	gvk, written, view := schema.GVKOf(one.value), document.IdentityOf(one.value), registry.View(c, one.origin.File).WithContext(c.Context())
 	defer func() { registry.Record(c, view.Reads()) }()
-	if gvk.GroupKind() == templateKind {
-		return nil
+	e, lookup := &entry{ID: identity{Kind: gvk.GroupKind(), Name: written.Name}, Parts: []document.Place{one.origin}}, view.Lookup(gvk)
+	switch {
+	case one.value == nil:
+		e.Fault = "it is not valid YAML"
+	case len(lookup.Choices) == 0 && gvk.Group == constraintsGroup && lookup.Culprit == nil:
+		e.Fault = "no ConstraintTemplate here defines its kind"
+	case len(lookup.Problems) > 0:
+		e.Fault = lookup.Problems[0].Message
 	}
-	lookup := view.Lookup(gvk)
-	if len(lookup.Choices) == 0 || lookup.Culprit != nil {
-		return nil
+	if e.Fault != "" {
+		return e
 	}
 	kind := lookup.Choices[0]
 	object, unknowns := one.marks.StandIns(kind.Kind, one.value)
-	if gvk.GroupKind() != namespaceKind { // the metadata of a policy decides nothing
+	if e.ID.Kind == templateKind { // whether that loads is seen when it is run
+		e.JSON, e.IsUncertain = encodeTemplate(one.value, unknowns)
+		e.Stamp = query.Stamp(string(e.JSON))
+		return e
+	}
+	if e.ID.Kind != namespaceKind { // the metadata of a policy decides nothing
 		unknowns = slices.DeleteFunc(unknowns, func(at schema.Path) bool {
 			return at.HasPrefix("metadata", "annotations") || at.HasPrefix("metadata", "labels")
 		})
 	}
-	if _, problems := view.Validate(object); schema.HasErrors(problems) && !slices.ContainsFunc(unknowns, func(at schema.Path) bool { return at.HasPrefix("spec") || at.HasPrefix("metadata", "labels") }) {
-		return nil
+	_, problems := view.Validate(object)
+	if i := slices.IndexFunc(problems, func(p schema.Problem) bool { return p.Severity == schema.Error }); i >= 0 && len(unknowns) == 0 {
+		e.Fault = secret.Of(object).Hide(problems[i].Message)
+		return e
 	}
-	written := document.IdentityOf(one.value)
-	e := &entry{identity: identity{Kind: gvk.GroupKind(), Name: written.Name}, Parts: []document.Place{one.origin}}
 	if kind.Namespaced {
-		e.Namespace = cmp.Or(written.Namespace, one.namespace)
+		e.ID.Namespace = cmp.Or(written.Namespace, one.namespace)
 	}
-	e.JSON, e.Unknown, e.RestrictsPods = asSent(kind.Kind, object, e.Namespace), unknowns, e.Kind == namespaceKind && restrictsPods(one.value)
-	if gvk.Group == constraintsGroup {
-		e.addTemplate(c, view, kind.Entry, beside)
+	e.JSON, e.Unknown, e.RestrictsPods = asSent(kind.Kind, object, e.ID.Namespace), unknowns, e.ID.Kind == namespaceKind && restrictsPods(one.value)
+	if e.Stamp = query.Stamp(string(e.JSON), e.Unknown, e.ID.Namespace); gvk.Group == constraintsGroup {
+		e.addTemplate(c, view, kind.Entry)
+		e.DoubtsTemplate = e.DoubtsTemplate || len(lookup.Choices) > 1
 	}
-	e.Stamp = query.Stamp(string(e.JSON), string(e.Template), e.IsUncertain)
 	return e
 }
 
-// addTemplate gives a constraint the template that comes with it, or else the one that defines its kind.
-func (e *entry) addTemplate(c *query.Ctx, view *schema.View, defining *schema.Entry, beside []candidate) {
-	var template candidate
-	if i := slices.IndexFunc(beside, func(one candidate) bool {
-		return schema.GVKOf(one.value).GroupKind() == templateKind && strings.EqualFold(document.IdentityOf(one.value).Name, e.Kind.Kind)
-	}); i >= 0 {
-		template = beside[i]
-	} else if defining != nil {
-		source := registry.SourceOf(defining)
-		template = candidate{value: source.Manifest(), marks: document.DialectOf(c).Marks()}
-		template.origin = document.Place{File: source.File.Path, Object: document.IdentityOf(template.value)}
+// addTemplate gives a constraint the template that defines its kind, unless only a CRD does.
+func (e *entry) addTemplate(c *query.Ctx, view *schema.View, defining *schema.Entry) {
+	source := registry.SourceOf(defining)
+	template := source.Manifest()
+	if kind, _ := view.Resolve(schema.GVKOf(template)); kind != nil && kind.GroupKind() == templateKind {
+		_, unknowns := document.DialectOf(c).Marks().StandIns(kind, template)
+		e.Template, e.DoubtsTemplate = encodeTemplate(template, unknowns)
+		e.Parts = append(e.Parts, document.Place{File: source.File.Path, Object: document.IdentityOf(template)})
 	}
-	kind, _ := view.Resolve(schema.GVKOf(template.value))
-	if kind == nil || kind.GroupKind() != templateKind { // only the CRD of the constraints is here
-		e.IsUncertain = true
-		return
-	}
-	_, unknowns := template.marks.StandIns(kind, template.value)
-	e.IsUncertain = slices.ContainsFunc(unknowns, func(at schema.Path) bool { return at.HasPrefix("spec", "targets") })
-	e.Template, _ = json.Marshal(template.value) // it came from JSON
-	e.Parts = append(e.Parts, template.origin)
+}
+
+// encodeTemplate leaves out the metadata that builds add, and reports whether the code has placeholders.
+func encodeTemplate(template schema.Object, unknowns []schema.Path) (encoded []byte, isUncertain bool) {
+	template = maps.Clone(template)
+	template["metadata"] = schema.Object{"name": document.IdentityOf(template).Name}
+	encoded, _ = json.Marshal(template) // it came from JSON
+	return encoded, slices.ContainsFunc(unknowns, func(at schema.Path) bool { return at.HasPrefix("spec", "targets") })
 }
 
 // asSent encodes an object with its CRD's defaults, and with a namespace if its kind has one.

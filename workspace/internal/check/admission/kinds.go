@@ -19,6 +19,7 @@ const (
 var (
 	namespaceKind  = schema.GroupKind{Kind: "Namespace"}
 	limitRangeKind = schema.GroupKind{Kind: "LimitRange"}
+	priorityKind   = schema.GroupKind{Group: "scheduling.k8s.io", Kind: "PriorityClass"}
 	podKind        = schema.GroupKind{Kind: "Pod"}
 	templateKind   = schema.GroupKind{Group: "templates.gatekeeper.sh", Kind: "ConstraintTemplate"}
 	expansionKind  = schema.GroupKind{Group: "expansion.gatekeeper.sh", Kind: "ExpansionTemplate"}

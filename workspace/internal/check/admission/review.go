@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/crd-ls/crd-ls/internal/policy"
+	"github.com/crd-ls/crd-ls/internal/workload"
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace/internal/check"
 	"github.com/crd-ls/crd-ls/workspace/internal/document"
@@ -22,8 +23,8 @@ type review struct {
 	in      *scope
 	nearby  []*entry
 	request policy.Request
-	// lacksNamespace means that others have Pod Security, and that this one's Namespace is not here.
-	lacksNamespace bool
+	// homeless are the policies of namespaces that may or may not be this one's.
+	homeless []string
 	verdict
 }
 
@@ -43,15 +44,6 @@ func (r *review) entry(number int) *entry {
 
 var namespacePath = schema.Path{"metadata", "namespace"}
 
-// addedByTools are what kubectl, Helm, Flux and Argo CD add to the metadata of what they apply.
-var addedByTools = map[string][]string{
-	"labels": {
-		"app.kubernetes.io/managed-by", "app.kubernetes.io/instance", "kustomize.toolkit.fluxcd.io/name", "kustomize.toolkit.fluxcd.io/namespace",
-		"helm.toolkit.fluxcd.io/name", "helm.toolkit.fluxcd.io/namespace",
-	},
-	"annotations": {"kubectl.kubernetes.io/last-applied-configuration", "meta.helm.sh/release-name", "meta.helm.sh/release-namespace", "argocd.argoproj.io/tracking-id"},
-}
-
 func newReview(c *query.Ctx, in *scope, s *check.Subject, kind *schema.Kind) *review {
 	r := &review{subject: s, Manifest: s.Read(), in: in}
 	if r.Value == nil {
@@ -67,15 +59,17 @@ func newReview(c *query.Ctx, in *scope, s *check.Subject, kind *schema.Kind) *re
 		namespace = ""
 	}
 	if kind.Namespaced {
-		if r.nearby = in.around(namespace); namespace == "" || marks.AreIn(namespace) {
+		if r.nearby = in.around(namespace, folderOf(s.File)); namespace == "" || marks.AreIn(namespace) {
 			unknowns, namespace = append(unknowns, namespacePath), ""
 		}
-		isNamespace := func(e *entry) bool { return e.Kind == namespaceKind }
-		r.lacksNamespace = in.restrictsPods && runsPods(kind.GroupKind()) && !slices.ContainsFunc(r.nearby, isNamespace)
 	}
-	r.request = policy.Request{Object: asSent(kind, object, namespace), Plural: kind.Plural, Unknown: unknowns, Secret: secret.Paths(r.Value)}
+	if runsPods(kind.GroupKind()) {
+		unknowns = append(unknowns, r.doubtPod(workload.PodTemplate(kind.GroupKind()), namespace != "")...)
+	}
+	r.request = policy.Request{Object: asSent(kind, object, namespace), Plural: kind.Plural, Unknown: unknowns, Secret: append(secret.Paths(r.Value), secret.Paths(r.Old)...)}
 	if schema.GVKOf(r.Old) == s.GVK {
-		r.request.Old = asSent(kind, marks.Aligned(kind, r.Old, object), namespace)
+		_, wasUnknown := marks.StandIns(kind, r.Old)
+		r.request.Old, r.request.Unknown = asSent(kind, marks.Aligned(kind, r.Old, object), namespace), append(unknowns, wasUnknown...)
 	}
 	for _, e := range r.nearby {
 		r.request.Nearby = append(r.request.Nearby, e.Item)
@@ -83,19 +77,16 @@ func newReview(c *query.Ctx, in *scope, s *check.Subject, kind *schema.Kind) *re
 	return r
 }
 
-// unknownsOfTool returns the places in which the cluster gets the object otherwise than we have it.
-func (r *review) unknownsOfTool() (places []schema.Path) {
-	for _, field := range schema.SortedKeys(addedByTools) {
-		for _, key := range addedByTools[field] {
-			if at := (schema.Path{"metadata", field, key}); r.IsApplied && schema.Get[any](r.Value, at...) == nil {
-				places = append(places, at)
-			}
-		}
+// doubtPod notes the policies that may be those of a pod's namespace, and returns the places that the cluster may fill in.
+func (r *review) doubtPod(pod schema.Path, hasNamespace bool) (places []schema.Path) {
+	if r.in.restrictsPods() && !slices.ContainsFunc(r.nearby, func(e *entry) bool { return e.ID.Kind == namespaceKind }) {
+		r.homeless = append(r.homeless, "Pod Security")
 	}
-	if r.Built != nil && r.Built.Abridged {
-		places = append(places, schema.Path{"spec", "versions"})
-	} else if r.Built != nil {
-		places = append(places, r.Built.Invented...)
+	if r.in.mayHaveOtherLimits(hasNamespace, r.nearby) {
+		r.homeless, places = append(r.homeless, "a LimitRange"), append(places, pod.Child("spec", "containers", 0, "resources"))
+	}
+	if class := pod.Child("spec", "priorityClassName"); r.in.hasDefaultPriority && schema.Get[any](r.Value, class...) == nil {
+		places = append(places, class, pod.Child("spec", "priority"))
 	}
 	return places
 }
@@ -107,7 +98,7 @@ func (r *review) run(c *query.Ctx) {
 	if r.Value == nil {
 		return
 	}
-	key := query.Stamp(r.in.set.Stamp, stampOfEntries(r.nearby), string(r.request.Object), string(r.request.Old), r.request.Plural, r.request.Unknown)
+	key := query.Stamp(r.in.Stamp, stampOfEntries(r.nearby), string(r.request.Object), string(r.request.Old), r.request.Plural, r.request.Unknown)
 	r.verdict = verdicts.Get(c, key, r.ask)
 }
 
@@ -120,7 +111,7 @@ func (r *review) ask(c *query.Ctx) (v verdict) {
 		}
 	}
 	for {
-		v.outcomes, v.failure = judge.Review(c.Context(), &r.in.set, request)
+		v.outcomes, v.failure = judge.Review(c.Context(), &r.in.Set, request)
 		stopped, isStopped := errors.AsType[*policy.Stopped](v.failure)
 		if !isStopped || slices.Contains(request.Skip, stopped.Policy) {
 			break

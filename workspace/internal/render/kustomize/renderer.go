@@ -80,6 +80,13 @@ func (Renderer) Roots(c *query.Ctx, using []string) (roots []render.Root) {
 	return roots
 }
 
+// BaseIn implements [render.BaseFinder].
+func (Renderer) BaseIn(c *query.Ctx, folder string) (render.Root, bool) {
+	graph := GraphOf(c)
+	file := graph.inFolder[folder]
+	return RootOf(file, false), file != "" && len(graph.users[file]) > 0
+}
+
 // RootOf returns the root of the overlay with a kustomization.
 func RootOf(file string, unconfined bool) render.Root {
 	return render.Root{Renderer: name, File: file, Unconfined: unconfined}
