@@ -1,14 +1,12 @@
 - id: crd-ls
   name: crd-ls
   description: Check Kubernetes manifests as the cluster would, with the crd-ls on PATH.
-  entry: crd-ls check
+  entry: crd-ls check --changed
   language: system
-  files: (?i)\.(ya?ml|json|tpl)$
   require_serial: true
 - id: crd-ls-build
   name: crd-ls
   description: Check Kubernetes manifests as the cluster would. Builds crd-ls with Go, once.
-  entry: crd-ls check
+  entry: crd-ls check --changed
   language: golang
-  files: (?i)\.(ya?ml|json|tpl)$
   require_serial: true

@@ -13,6 +13,7 @@ import (
 	"github.com/crd-ls/crd-ls/cmd/crd-ls/internal/heap"
 	"github.com/crd-ls/crd-ls/cmd/crd-ls/internal/report"
 	"github.com/crd-ls/crd-ls/internal/baseline"
+	"github.com/crd-ls/crd-ls/internal/gitroot"
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace"
 	"github.com/crd-ls/crd-ls/workspace/analysis"
@@ -35,6 +36,7 @@ Exit status: 0 no error, 1 at least one error, 2 the check could not be done.`,
 	verbose := command.Flags().BoolP("verbose", "v", false, "list infos too, not only count them")
 	known := newBaselines(command)
 	noCache := command.Flags().Bool("no-cache", false, "neither use nor keep the results of other runs")
+	changed := command.Flags().Bool("changed", false, "the paths are changed files of any sort: check the manifests among them, and what is built from them")
 	fix := command.Flags().Bool("fix", false, "first apply the fixes that are certain, and list them on standard error")
 	command.RunE = func(command *cobra.Command, args []string) error {
 		style := report.Style{Verbose: *verbose, Colour: takesEscapes(command.OutOrStdout()) && os.Getenv("NO_COLOR") == ""}
@@ -49,11 +51,7 @@ Exit status: 0 no error, 1 at least one error, 2 the check could not be done.`,
 		}
 		heap.Hurry()
 		flags.direct.Baseline = known.file // so that no finding is left out before it is applied
-		open := openTargets
-		if !*noCache {
-			open = openCachedTargets
-		}
-		targets, err := open(command, flags, args)
+		targets, err := openTargets(command, flags, args, openOptions{cached: !*noCache, changed: *changed})
 		if err != nil {
 			return err
 		}
@@ -79,6 +77,7 @@ func check(command *cobra.Command, targets []target, known *baselines, fix bool)
 		return nil, err
 	}
 	result := &report.Result{Name: func(path string) string { return displayName(folder, path) }}
+	result.Repository = cmp.Or(gitroot.Find(folder), gitroot.Find(targets[0].Root().Folder))
 	baselineOf := make([]*baseline.Baseline, len(targets))
 	for i, t := range targets { // a run that cannot be done must change no file
 		if baselineOf[i], err = known.open(t); err != nil {

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/crd-ls/crd-ls/cmd/crd-ls/internal/report"
+	"github.com/crd-ls/crd-ls/schema"
 )
 
 const (
@@ -255,5 +256,42 @@ func TestAClosedPipeEndsQuietly(t *testing.T) {
 	child.Stdout, child.Stderr = writer, &stderr
 	if err := child.Run(); err == nil || stderr.Len() > 0 {
 		t.Errorf("the process ends with %v, stderr %q", err, &stderr)
+	}
+}
+
+func TestChangedFilesMayBeOfAnySort(t *testing.T) {
+	tree{
+		".crd-ls.yaml": "", "README.md": "apiVersion: v1\nkind: Pod\n* a: [", "bad.yaml": badConfigMap,
+		"app/kustomization.yaml": "configMapGenerator: [{name: a, envs: [a.env]}]\n", "app/a.env": "a b=1\n",
+		"web/kustomization.yaml": "resources: [gone.yaml]\n",
+	}.enter(t)
+	expectFindings(t, "", "--changed README.md")
+	expectFindings(t, "", "--changed README.md app/a.env", "app/kustomization.yaml:1 error invalid-value")
+	expectFindings(t, "", "--changed web/gone.yaml", "web/kustomization.yaml:1 error missing-file")
+	if status, _, _ := runLine(t, "", "check --changed bad.yaml"); status != exitFindings {
+		t.Errorf("a changed manifest gives status %d", status)
+	}
+}
+
+func TestSARIFHoldsWhereverItIsRunAndTextMoves(t *testing.T) {
+	tree{".git/HEAD": "", "apps/bad.yaml": badConfigMap}.enter(t)
+	t.Chdir("apps")
+	var results []any
+	for _, content := range []string{badConfigMap, "# moved\n" + badConfigMap} {
+		tree{"bad.yaml": content}.write(t)
+		_, output, _ := runLine(t, "", "check --format sarif")
+		var log any
+		if err := json.Unmarshal([]byte(output), &log); err != nil {
+			t.Fatal(err)
+		}
+		result, rule := schema.Get[any](log, "runs", 0, "results", 0), schema.Get[any](log, "runs", 0, "tool", "driver", "rules", 0)
+		if schema.Get[string](result, "locations", 0, "physicalLocation", "artifactLocation", "uri") != "apps/bad.yaml" ||
+			schema.Get[string](rule, "fullDescription", "text") == "" || !strings.Contains(schema.Get[string](rule, "help", "markdown"), "# here") {
+			t.Error(output)
+		}
+		results = append(results, schema.Get[any](result, "partialFingerprints", "primaryLocationLineHash"))
+	}
+	if results[0] == nil || results[0] != results[1] {
+		t.Errorf("the fingerprints are %v", results)
 	}
 }

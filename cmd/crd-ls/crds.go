@@ -67,7 +67,7 @@ func deriveAll(command *cobra.Command, flags *settingFlags, args []string) (crds
 	if err != nil {
 		return nil, nil, err
 	}
-	targets, err := openTargets(command, flags, args)
+	targets, err := openTargets(command, flags, args, openOptions{})
 	if err != nil {
 		return nil, nil, err
 	}

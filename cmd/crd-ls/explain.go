@@ -24,7 +24,7 @@ plural or a short name, and may be followed by its group.`,
 	// As for kubectl explain; it hides the flag of the same name that switches on a built-in API.
 	apiVersions := command.Flags().StringSlice("api-version", nil, "describe the kind in this `GROUP/VERSION`, not in its most stable one")
 	command.RunE = func(command *cobra.Command, args []string) error {
-		targets, err := openTargets(command, flags, nil)
+		targets, err := openTargets(command, flags, nil, openOptions{})
 		if err != nil {
 			return err
 		}

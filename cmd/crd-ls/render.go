@@ -27,7 +27,7 @@ fails, 1 one does, 2 there is nothing to render.`,
 				return errors.New("render builds files, and cannot build standard input")
 			}
 			heap.Hurry()
-			targets, err := openTargets(command, flags, args)
+			targets, err := openTargets(command, flags, args, openOptions{})
 			if err != nil {
 				return err
 			}

@@ -39,26 +39,20 @@ type request struct {
 	stdin map[string]string
 }
 
+type openOptions struct {
+	// cached takes in the results of earlier runs.
+	cached bool
+	// changed means that the paths are only known to have changed: they need not be manifests, or exist.
+	changed bool
+}
+
 // openTargets reads the workspaces of the paths on a command line.
-func openTargets(command *cobra.Command, flags *settingFlags, args []string) ([]target, error) {
-	return openWith(command, flags, args, func(*workspace.Snapshot) *cache.Entry { return nil })
-}
-
-// openCachedTargets is [openTargets] with the results of earlier runs.
-func openCachedTargets(command *cobra.Command, flags *settingFlags, args []string) ([]target, error) {
-	return openWith(command, flags, args, func(unscanned *workspace.Snapshot) *cache.Entry {
-		entry := cache.Open(analysis.Subject(unscanned))
-		new(analysis.Analyzer).Load(unscanned, entry.Read())
-		return entry
-	})
-}
-
-func openWith(command *cobra.Command, flags *settingFlags, args []string, load func(*workspace.Snapshot) *cache.Entry) ([]target, error) {
+func openTargets(command *cobra.Command, flags *settingFlags, args []string, options openOptions) ([]target, error) {
 	settings, err := flags.settings()
 	if err != nil {
 		return nil, err
 	}
-	requests, err := groupByRoot(command, args)
+	requests, err := groupByRoot(command, args, options.changed)
 	if err != nil {
 		return nil, err
 	}
@@ -69,7 +63,14 @@ func openWith(command *cobra.Command, flags *settingFlags, args []string, load f
 		if err != nil {
 			return nil, err
 		}
-		entry := load(w.Snapshot())
+		if !options.changed {
+			w.Include(r.named...)
+		}
+		var entry *cache.Entry
+		if unscanned := w.Snapshot(); options.cached {
+			entry = cache.Open(analysis.Subject(unscanned))
+			new(analysis.Analyzer).Load(unscanned, entry.Read())
+		}
 		w.Scan(command.Context())
 		snapshot := w.Snapshot()
 		targets = append(targets, target{snapshot, w, r.named, entry})
@@ -82,7 +83,7 @@ func openWith(command *cobra.Command, flags *settingFlags, args []string, load f
 	return targets, nil
 }
 
-func groupByRoot(command *cobra.Command, args []string) ([]*request, error) {
+func groupByRoot(command *cobra.Command, args []string, mayBeGone bool) ([]*request, error) {
 	if len(args) == 0 {
 		args = []string{"."}
 	}
@@ -106,11 +107,11 @@ func groupByRoot(command *cobra.Command, args []string) ([]*request, error) {
 			continue
 		}
 		info, err := os.Stat(path)
-		if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		if failure, ok := errors.AsType[*fs.PathError](err); ok && !mayBeGone {
 			return nil, fmt.Errorf("%s: %w", arg, failure.Err)
 		}
 		opened := ""
-		if info.IsDir() {
+		if err == nil && info.IsDir() {
 			opened = path
 		}
 		requests = addRequest(requests, workspace.FindRoot(path, opened), path)
@@ -148,7 +149,6 @@ func (r *request) open(stronger config.Settings) (*workspace.Workspace, error) {
 		return nil, err
 	}
 	w := workspace.New(r.root, settings, cluster)
-	w.Include(r.named...)
 	for path, content := range r.stdin {
 		w.Edit(path, content, 0)
 		w.Save(path)

@@ -8,6 +8,8 @@ package baseline
 import (
 	"bytes"
 	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -237,6 +239,12 @@ func entryOf(file string, report *analysis.Report, f analysis.Finding) entry {
 		at.Object = strings.Trim(object.GroupKind().String()+"/"+object.Name, "/")
 	}
 	return entry{at, f.Message, 1}
+}
+
+// Fingerprint identifies a finding as a baseline does, in a file of a name.
+func Fingerprint(file string, report *analysis.Report, f analysis.Finding) string {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q", entryOf(file, report, f).place))
+	return hex.EncodeToString(sum[:8])
 }
 
 func (b *Baseline) nameOf(path string) string {

@@ -12,6 +12,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 	"github.com/go-git/go-git/v5/plumbing/format/gitattributes"
 
+	"github.com/crd-ls/crd-ls/internal/gitroot"
 	"github.com/crd-ls/crd-ls/workspace/internal/git"
 	"github.com/crd-ls/crd-ls/workspace/internal/parallel"
 )
@@ -57,7 +58,7 @@ func (s *State) findCommit() (base, head *commit, err error) {
 		content, _ := readBytes(path) // most are optional
 		return string(content)
 	}
-	top := findTop(s.Root())
+	top := gitroot.Find(s.Root())
 	own, common := gitFolders(top, read)
 	if top == "" || own == "" {
 		consult(filepath.Join(s.Root(), gitName, "HEAD"))

@@ -32,20 +32,6 @@ type repository struct {
 	tracked *trackedPaths
 }
 
-// findTop returns the nearest folder at or above a folder that holds .git, or "".
-func findTop(folder string) string {
-	for {
-		if _, err := os.Lstat(filepath.Join(folder, gitName)); err == nil {
-			return folder
-		}
-		parent := filepath.Dir(folder)
-		if parent == folder {
-			return ""
-		}
-		folder = parent
-	}
-}
-
 // openRepository reads the settings of the work tree at top. read gives "" for a file that is absent.
 func openRepository(top string, read func(path string) string) *repository {
 	gitFolder, common := gitFolders(top, read)

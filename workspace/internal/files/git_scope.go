@@ -4,6 +4,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/crd-ls/crd-ls/internal/gitroot"
 )
 
 // A gitScope is git's view of one folder of a walk.
@@ -40,7 +42,7 @@ func (s gitScope) withoutRules() gitScope {
 func (w *Walker) startScope(folder string) gitScope {
 	// Git finds the repository from where a folder really is.
 	root, actual := realPath(w.Root), realPath(folder)
-	top := findTop(actual)
+	top := gitroot.Find(actual)
 	scope := gitScope{repository: new(repository)}
 	if top != "" {
 		scope = w.topScope(top)

@@ -18,8 +18,10 @@ import (
 // A Result is the outcome of one check.
 type Result struct {
 	// Name returns a path as it is shown.
-	Name  func(path string) string
-	Files []File
+	Name func(path string) string
+	// Repository is the top of the git working tree, or "".
+	Repository string
+	Files      []File
 	// Baselined is how many findings a baseline has taken out.
 	Baselined int
 	// tallied are the reports that count something for the summary, by path. They need not have objects.

@@ -2,11 +2,15 @@ package report
 
 import (
 	"bytes"
+	"fmt"
 	"net/url"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/crd-ls/crd-ls/docs"
+	"github.com/crd-ls/crd-ls/internal/baseline"
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace/text"
 )
@@ -24,22 +28,27 @@ func writeSARIF(w *bytes.Buffer, r *Result, style Style) error {
 	var codes []schema.Code
 	rules, results := []object{}, []object{}
 	for _, file := range r.Files {
+		name, seen := r.sarifName(file.Path), map[string]int{}
 		for _, f := range style.listed(file) {
 			if !slices.Contains(codes, f.Code) {
 				codes = append(codes, f.Code)
-				rules = append(rules, object{"id": f.Code, "shortDescription": sarifMessage(strings.ReplaceAll(string(f.Code), "-", " "))})
+				rules = append(rules, sarifRule(f.Code))
 			}
 			related := []object{}
 			for i, other := range f.Related {
-				related = append(related, object{"id": i, "physicalLocation": sarifPlace(r.Name(other.Path), other.Range), "message": sarifMessage(other.Message)})
+				related = append(related, object{"id": i, "physicalLocation": sarifPlace(r.sarifName(other.Path), other.Range), "message": sarifMessage(other.Message)})
 			}
+			fingerprint := baseline.Fingerprint(name, file.Report, f)
+			seen[fingerprint]++
 			results = append(results, object{
 				"ruleId":           f.Code,
 				"ruleIndex":        slices.Index(codes, f.Code),
 				"level":            sarifLevels[f.Severity],
 				"message":          sarifMessage(f.Message),
-				"locations":        []object{{"physicalLocation": sarifPlace(file.Name, f.Range)}},
+				"locations":        []object{{"physicalLocation": sarifPlace(name, f.Range)}},
 				"relatedLocations": related,
+				// GitHub reads no other key.
+				"partialFingerprints": object{"primaryLocationLineHash": fmt.Sprint(fingerprint, ":", seen[fingerprint])},
 			})
 		}
 	}
@@ -53,6 +62,32 @@ func writeSARIF(w *bytes.Buffer, r *Result, style Style) error {
 			"properties": object{"summary": r.Summary()},
 		}},
 	})
+}
+
+// sarifName returns a path from the top of the repository, where code scanning looks for it.
+func (r *Result) sarifName(path string) string {
+	relative, err := filepath.Rel(r.Repository, path)
+	if name := r.Name(path); r.Repository == "" || err != nil || name == "-" {
+		return name
+	}
+	return filepath.ToSlash(relative)
+}
+
+var markdownLink = regexp.MustCompile(`\[([^]]+)]\([\w.#-]+\)`)
+
+// sarifRule describes a code by its section of the manual.
+func sarifRule(code schema.Code) object {
+	_, section, _ := strings.Cut(docs.Diagnostics, "\n### "+string(code)+"\n")
+	section, _, _ = strings.Cut(section, "\n##")
+	section = strings.TrimSpace(markdownLink.ReplaceAllString(section, "$1"))
+	words, _, _ := strings.Cut(section, "\n```")
+	description := sarifMessage(strings.Join(strings.Fields(words), " "))
+	return object{
+		"id":               code,
+		"shortDescription": sarifMessage(strings.ReplaceAll(string(code), "-", " ")),
+		"fullDescription":  description,
+		"help":             object{"text": description["text"], "markdown": section},
+	}
 }
 
 func sarifMessage(message string) object { return object{"text": sarifText.Replace(message)} }
