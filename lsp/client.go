@@ -21,7 +21,7 @@ type clientInfo struct {
 	related, deprecationTags                    bool
 	// outlineObjects and workspaceObjects mean that it takes symbols of the kind Object, which the first protocol lacked.
 	outlineObjects, workspaceObjects bool
-	// options are settings given with initialize.
+	// options are the settings that came unasked: with initialize, or with the latest didChangeConfiguration that had any.
 	options any
 }
 

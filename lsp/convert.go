@@ -12,7 +12,13 @@ import (
 	"github.com/crd-ls/crd-ls/workspace/text"
 )
 
-func pathOf(address uri.URI) string { return filepath.Clean(address.FsPath()) }
+func pathOf(address uri.URI) string {
+	path := filepath.Clean(address.FsPath())
+	if drive := filepath.VolumeName(path); len(drive) == len("c:") { // Go spells it in capitals
+		return strings.ToUpper(drive) + path[len(drive):]
+	}
+	return path
+}
 
 func uriOf(path string) uri.URI {
 	if name := filepath.Base(path); strings.Contains(name, "%3A") { // the made-up name of an untitled buffer is its address

@@ -49,6 +49,13 @@ func isUntitled(address uri.URI) bool {
 // documentPath returns the path that a document goes by, or "" for one that is
 // not served, such as the old side of a diff. The state is locked.
 func (s *server) documentPath(address uri.URI) string {
+	if isUntitled(address) { // an open one keeps its path when the folders change
+		for path := range s.documents {
+			if filepath.Base(path) == url.QueryEscape(string(address)) {
+				return path
+			}
+		}
+	}
 	switch untitled := isUntitled(address); {
 	case untitled && len(s.folders) > 0:
 		return filepath.Join(s.folders[0], url.QueryEscape(string(address)))
@@ -95,7 +102,7 @@ func (s *server) didSave(params *protocol.DidSaveTextDocumentParams) {
 		if ses := d.session; ses != nil {
 			ses.Save(d.path)
 			ses.changed()
-			s.rescan(ses, d.path)
+			ses.Notice(d.path)
 		}
 	})
 }

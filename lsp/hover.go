@@ -46,6 +46,3 @@ func render(doc *analysis.Doc, asMarkdown bool) *protocol.MarkupContent {
 		},
 	})}
 }
-
-// inert keeps a message from holding a link: VS Code would make a command of one.
-func inert(message string) string { return strings.ReplaceAll(message, "](", "] (") }

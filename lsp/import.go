@@ -4,7 +4,6 @@ import (
 	"context"
 	"path/filepath"
 
-	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
@@ -41,28 +40,6 @@ type ImportJob struct {
 	// Buffers are the texts of the open files, by path.
 	Buffers  map[string]string
 	Progress func(status string)
-}
-
-func (s *server) executeCommand(r request, params *protocol.ExecuteCommandParams) (any, error) {
-	if params.Command == fixCommand {
-		return nil, s.applyFix(r, params.Arguments)
-	}
-	var wanted importParams
-	if params.Command != importCommand || s.Import == nil && s.Importer == nil || len(params.Arguments) > 0 && string(params.Arguments[0]) != "[]" && protocol.Unmarshal(params.Arguments[0], &wanted) != nil {
-		return nil, jsonrpc2.Errorf(jsonrpc2.InvalidParams, "cannot run the command %q with these arguments", params.Command)
-	}
-	sessions, err := s.sessionsAbout(r, wanted.URI)
-	if err != nil {
-		return nil, err
-	}
-	for _, ses := range sessions {
-		if wanted.Never {
-			s.refuseOffers(ses)
-		} else {
-			s.runImport(r, ses, wanted.Kinds)
-		}
-	}
-	return nil, nil
 }
 
 // runImport fetches some kinds, or all that is missing, and tells the user how that went.

@@ -16,7 +16,6 @@ import (
 	"sync"
 
 	"go.lsp.dev/jsonrpc2"
-	"go.lsp.dev/protocol"
 
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace"
@@ -56,7 +55,7 @@ type server struct {
 	end    context.CancelFunc
 	exited chan struct{}
 	exit   func()
-	// client is set once, by initialize.
+	// client is set by initialize. Only its options change later, under mu.
 	client clientInfo
 	// configured is closed once the editor's settings are known.
 	configured chan struct{}
@@ -106,15 +105,4 @@ func Serve(ctx context.Context, connection io.ReadWriteCloser, options Options) 
 		return ErrNoShutdown
 	}
 	return nil
-}
-
-func (s *server) notify(method string, params any) {
-	// Cancelling a write would break the connection, so shutting down must not.
-	if err := s.conn.Notify(context.WithoutCancel(s.life), method, params); err != nil {
-		s.Log.Debug("cannot notify the client", "method", method, "error", err)
-	}
-}
-
-func (s *server) show(sort protocol.MessageType, message string) {
-	s.notify(protocol.MethodWindowShowMessage, protocol.ShowMessageParams{Type: sort, Message: "crd-ls: " + inert(message)})
 }

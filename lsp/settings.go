@@ -17,9 +17,6 @@ import (
 
 const section = "crd-ls"
 
-// answerTime is how long the server waits for the client's answer to a question.
-const answerTime = 5 * time.Second
-
 func (s *server) didChangeConfiguration(params *protocol.DidChangeConfigurationParams) {
 	var all any
 	_ = json.Unmarshal(params.Settings, &all) // most clients send none, and expect to be asked
@@ -77,14 +74,6 @@ func (s *server) askSettings(folders []string) (answers []any) {
 	return answers
 }
 
-// ask is for a question whose answer is not worth waiting long for.
-func (s *server) ask(method string, params, result any) error {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(s.life), answerTime)
-	defer cancel()
-	_, err := s.conn.Call(ctx, method, params, result)
-	return err
-}
-
 // setSettings applies the answers to a question, unless a later one has been answered.
 func (s *server) setSettings(q question, answers []any) {
 	s.mu.Lock()
@@ -116,12 +105,4 @@ func (s *server) setSettings(q question, answers []any) {
 		s.settings[folder] = settings
 	}
 	s.reconcile()
-}
-
-// complain tells the user of a mistake, once. The state is locked.
-func (s *server) complain(message string) {
-	if !s.complaints[message] {
-		s.complaints[message] = true
-		go s.show(protocol.MessageTypeError, message)
-	}
 }

@@ -23,7 +23,7 @@ type Request struct {
 	OldKind *Kind
 }
 
-// storedSize is the size from which an object may be too large to store: JSON takes up to six bytes for one.
+// storedSize is the size from which an object may be too large to store: a sixth of etcd's limit, since JSON may escape one byte as six.
 const storedSize = 256 << 10
 
 // asSent returns the object that the server gets when it has none yet.

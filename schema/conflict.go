@@ -9,7 +9,7 @@ type Rival struct {
 }
 
 // Rivals returns the workspace's templates that take a claim's plural for
-// another kind, or that derive another CRD for its kind. Equal copies are none.
+// another kind, or that derive another CRD for its kind. Equal copies are not rivals.
 func (r *Registry) Rivals(e *Entry, claim Claim) []Rival {
 	return r.RivalsAmong(e, claim, func(*Entry) bool { return true })
 }

@@ -1,7 +1,6 @@
 package schema
 
 import (
-	"context"
 	"slices"
 )
 
@@ -32,7 +31,8 @@ func (b *bulk) add(value any) {
 		}
 	case Object:
 		b.widest = max(b.widest, len(value))
-		for _, member := range value {
+		for key, member := range value {
+			b.size += len(key)
 			b.add(member)
 		}
 	}
@@ -46,16 +46,6 @@ func bulkOf(object Object) (b bulk) {
 func (b bulk) isUnwieldy(isTemplate bool) bool {
 	return b.widest > wieldyEntries || b.size > wieldySize || isTemplate && b.code > wieldyCode
 }
-
-// WithContext returns a view that shares v's look-ups. Once ctx ends, its verdicts stop early and mean nothing.
-func (v *View) WithContext(ctx context.Context) *View {
-	with := *v
-	with.context = ctx
-	return &with
-}
-
-// Context ends when nobody waits for the view's verdicts any more.
-func (v *View) Context() context.Context { return v.context }
 
 // rehearse says why an object must not be validated or derived in this process, if there is a reason.
 // The answer holds for the view's later objects of that kind, which are trials of the same one.

@@ -289,3 +289,13 @@ func (v *View) explainMiss(gvk GVK, own []*Kind, claiming []*Entry) Lookup {
 	}
 	return found
 }
+
+// WithContext returns a view that shares v's look-ups. Once ctx ends, its verdicts stop early and mean nothing.
+func (v *View) WithContext(ctx context.Context) *View {
+	with := *v
+	with.context = ctx
+	return &with
+}
+
+// Context ends when nobody waits for the view's verdicts any more.
+func (v *View) Context() context.Context { return v.context }

@@ -136,3 +136,13 @@ func TestTheEditorFollowsTheBase(t *testing.T) {
 	}
 	await(true)
 }
+
+func TestAFolderAboveTheRepositoryNamesNoCluster(t *testing.T) {
+	const frozen = "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, immutable: true, data: {a: b}}\n"
+	tree{"clusters/r/clusters/prod/a.yaml": frozen}.enter(t)
+	t.Chdir("clusters/r")
+	commit(t)
+	git(t, "mv clusters/prod clusters/dev")
+	tree{"clusters/dev/a.yaml": replaced(frozen, "a: b", "a: c")}.write(t)
+	expectFindings(t, "", "--base HEAD")
+}

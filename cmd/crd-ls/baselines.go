@@ -58,6 +58,9 @@ func (bs *baselines) open(t target) (*baseline.Baseline, error) {
 	}
 	switch missing := errors.Is(err, fs.ErrNotExist); {
 	case bs.write && (missing || err == nil):
+		if _, err := os.Stat(filepath.Dir(absolute)); err != nil { // before --fix changes a file
+			return nil, fmt.Errorf("writing the baseline: %w", err)
+		}
 		known, err = baseline.New(absolute), nil
 	case bs.write: // `--baseline app.yaml` must not cost the user a manifest
 		return nil, fmt.Errorf("%w; delete it if a baseline is to take its place", err)

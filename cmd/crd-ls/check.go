@@ -50,7 +50,7 @@ Exit status: 0 no error, 1 at least one error, 2 the check could not be done.`,
 			return errors.New("--base is empty; is a variable unset?")
 		}
 		heap.Hurry()
-		flags.direct.Baseline = known.file // so that no finding is left out before it is applied
+		flags.direct.Baseline = known.file // without a baseline, the engine may cap findings early
 		targets, err := openTargets(command, flags, args, openOptions{cached: !*noCache, changed: *changed})
 		if err != nil {
 			return err

@@ -2,7 +2,6 @@ package main
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -15,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/crd-ls/crd-ls/cmd/crd-ls/internal/report"
+	"github.com/crd-ls/crd-ls/internal/jsonout"
 	"github.com/crd-ls/crd-ls/internal/yamlout"
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace/analysis"
@@ -132,8 +132,5 @@ func writeCRDYAML(w io.Writer, crds []listedCRD) error {
 }
 
 func writeCRDJSON(w io.Writer, crds []listedCRD) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(schema.Object{"apiVersion": "v1", "kind": "List", "items": distinctManifests(crds)})
+	return jsonout.Write(w, schema.Object{"apiVersion": "v1", "kind": "List", "items": distinctManifests(crds)})
 }

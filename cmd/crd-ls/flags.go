@@ -1,12 +1,10 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -71,41 +69,12 @@ func (f *settingFlags) settings() (config.Settings, error) {
 	for flag, paths := range map[string][]string{"--schemas": s.Schemas, "--policies": s.Policies} {
 		for i, path := range paths {
 			var err error
-			if path == "" && flag == "--policies" {
-				return s, errors.New("--policies is empty; is a variable unset?")
+			if path == "" {
+				return s, fmt.Errorf("%s is empty; is a variable unset?", flag)
 			} else if paths[i], err = filepath.Abs(path); err != nil {
 				return s, fmt.Errorf("%s: %w", flag, err)
 			}
 		}
 	}
 	return s, systems.All{}.Vet(schema.Options{KubernetesVersion: s.Cluster.KubernetesVersion})
-}
-
-// A choice is a flag with a fixed set of values.
-type choice struct {
-	value   *string
-	allowed []string
-}
-
-func (c *choice) String() string { return *c.value }
-func (c *choice) Type() string   { return strings.Join(c.allowed, "|") }
-
-func (c *choice) Set(value string) error {
-	if !slices.Contains(c.allowed, value) {
-		return fmt.Errorf("use one of %s", strings.Join(c.allowed, ", "))
-	}
-	*c.value = value
-	return nil
-}
-
-func (c *choice) complete(command *cobra.Command, name string) {
-	cobra.CheckErr(command.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(c.allowed, cobra.ShellCompDirectiveNoFileComp)))
-}
-
-// choiceFlag adds a flag whose default is its first value.
-func choiceFlag(command *cobra.Command, name, usage string, allowed ...string) *string {
-	c := &choice{new(allowed[0]), allowed}
-	command.Flags().Var(c, name, usage)
-	c.complete(command, name)
-	return c.value
 }

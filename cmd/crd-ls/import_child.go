@@ -80,7 +80,7 @@ func (c childImporter) Import(ctx context.Context, job lsp.ImportJob) (string, e
 
 // refusalFile lies in the user's cache, as the choice is not the team's.
 func refusalFile(root string) string {
-	return filepath.Join(filepath.Dir(pin.CacheFolder()), "never", pin.Hash([]byte(root))[:32])
+	return pin.UserFolder(filepath.Join("never", pin.Hash([]byte(root))[:32]))
 }
 
 // IsRefused implements [lsp.Importer].

@@ -35,8 +35,8 @@ type target struct {
 type request struct {
 	root  workspace.Root
 	named []string
-	// stdin is the text of the named path that stands for standard input.
-	stdin map[string]string
+	// texts take the place of files, by path: standard input, or an editor's buffers.
+	texts map[string]string
 }
 
 type openOptions struct {
@@ -99,11 +99,11 @@ func groupByRoot(command *cobra.Command, args []string, mayBeGone bool) ([]*requ
 				return nil, fmt.Errorf("standard input: %w", err)
 			}
 			root := workspace.FindRoot(filepath.Dir(path), filepath.Dir(path))
-			if r := requestFor(requests, root); strings.TrimSpace(content) == "" && (r == nil || r.stdin[path] == "") {
+			if r := requestFor(requests, root); strings.TrimSpace(content) == "" && (r == nil || r.texts[path] == "") {
 				return nil, errors.New("standard input is empty; has the command before the pipe failed?")
 			}
 			requests = addRequest(requests, root, path)
-			requestFor(requests, root).stdin[path] += content
+			requestFor(requests, root).texts[path] += content
 			continue
 		}
 		info, err := os.Stat(path)
@@ -149,7 +149,7 @@ func (r *request) open(stronger config.Settings) (*workspace.Workspace, error) {
 		return nil, err
 	}
 	w := workspace.New(r.root, settings, cluster)
-	for path, content := range r.stdin {
+	for path, content := range r.texts {
 		w.Edit(path, content, 0)
 		w.Save(path)
 	}

@@ -29,6 +29,7 @@ var linkedSystems = []struct{ name, module string }{
 	{"Crossplane", "github.com/crossplane/crossplane/apis/v2"},
 	{"kro", "github.com/kubernetes-sigs/kro"},
 	{"kustomize", "sigs.k8s.io/kustomize/api"},
+	{"Helm", "helm.sh/helm/v4"},
 	{"Flux envsubst", "github.com/fluxcd/pkg/envsubst"},
 }
 
@@ -47,7 +48,7 @@ func newVersionCommand() *cobra.Command {
 			}
 			for _, system := range linkedSystems {
 				if version, ok := linked[system.module]; ok {
-					lines += fmt.Sprintf("  %-11s %s\n", system.name, version)
+					lines += fmt.Sprintf("  %-13s %s\n", system.name, version)
 				}
 			}
 			_, err := fmt.Fprint(command.OutOrStdout(), lines)

@@ -10,7 +10,9 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"runtime"
 	"strings"
+	"time"
 )
 
 // temporaryEnding keeps a file that a killed run leaves behind from being read as a manifest.
@@ -62,6 +64,10 @@ func replace(root *os.Root, name string, content []byte, mode fs.FileMode, flush
 	err = errors.Join(err, flush(out), out.Close())
 	if err == nil {
 		err = root.Rename(temporary, name)
+		for try := 0; err != nil && runtime.GOOS == "windows" && try < 20; try++ { // there a reader blocks it
+			time.Sleep(25 * time.Millisecond)
+			err = root.Rename(temporary, name)
+		}
 	}
 	if err != nil {
 		return errors.Join(err, root.Remove(temporary))

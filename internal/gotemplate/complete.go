@@ -13,8 +13,6 @@ type Vocabulary struct {
 	// Root describes what a file gets as dot.
 	Root      *schema.Field
 	Functions Functions
-	// Defines are the names of templates from elsewhere.
-	Defines []string
 }
 
 // FieldAt is [schema.Field.At] for the path of a [Value].
@@ -57,7 +55,7 @@ func (a *Analysis) Complete(source, offset int, words Vocabulary) (offers []sche
 	chain := typedChain.FindStringSubmatch(before)
 	switch name := typedName.FindStringSubmatch(before); {
 	case name != nil:
-		for _, define := range append(schema.SortedKeys(a.Defines), words.Defines...) {
+		for _, define := range schema.SortedKeys(a.Defines) {
 			offer(name[1], restOfName, define, "template", "")
 		}
 	case strings.Count(strings.ReplaceAll(before, `\"`, ""), `"`)%2 == 1:

@@ -62,7 +62,7 @@ type Recorder struct {
 	stack     []*Frame
 	steps     int
 	paths     map[address]schema.Path
-	// numbers have no address, so each has the path of the last read that held it.
+	// numbers and booleans have no address, so each has the path of the last read that held it.
 	numbers map[any]schema.Path
 }
 

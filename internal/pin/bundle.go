@@ -5,7 +5,6 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
 	"strings"
@@ -65,29 +64,4 @@ func (index Index) IsForeign(name string) bool {
 func Hash(content []byte) string {
 	sum := sha256.Sum256(content)
 	return hex.EncodeToString(sum[:])
-}
-
-// CacheVariable is the environment variable that moves the user's cache.
-const CacheVariable = "CRD_LS_CACHE"
-
-// CacheFolder returns where the user's bundles are, or "" if there is no such place. Turning the results' cache off leaves it where it is.
-func CacheFolder() string {
-	if chosen := os.Getenv(CacheVariable); chosen != "" && chosen != "off" {
-		folder, _ := filepath.Abs(filepath.Join(chosen, "pins")) // without a current folder there is none
-		return folder
-	}
-	base, err := os.UserCacheDir()
-	if err != nil {
-		return ""
-	}
-	return filepath.Join(base, "crd-ls", "pins")
-}
-
-// Stores returns the folders in which a workspace's bundles are looked for, in order.
-func Stores(root string) []string {
-	stores := []string{filepath.Join(root, filepath.FromSlash(VendorFolder))}
-	if cache := CacheFolder(); cache != "" {
-		stores = append(stores, cache)
-	}
-	return stores
 }

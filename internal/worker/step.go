@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-// A job that runs code from several hands goes by steps, so that its caller learns whose was at fault.
+// A step is a part of a job, such as one policy, so that the caller learns which part passed a limit.
 type step struct {
 	number   int
 	deadline time.Time

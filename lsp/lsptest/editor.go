@@ -61,7 +61,7 @@ type State struct {
 	Cancellable string
 }
 
-// Capabilities are those of a capable editor.
+// Capabilities stands for a capable editor. [Editor.Initialize] does not send this text, but [AllCapabilities] without documentChanges.
 const Capabilities = `{
 	"textDocument": {
 		"completion": {"completionItem": {"snippetSupport": true, "documentationFormat": ["markdown"]}},

@@ -6,6 +6,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/meta"
 
+	"github.com/go-openapi/jsonpointer"
+
 	"github.com/crd-ls/crd-ls/schema"
 )
 
@@ -91,7 +93,7 @@ func resolve(document schema.Object, reference string) schema.Object {
 	}
 	var path schema.Path
 	for step := range strings.SplitSeq(pointer, "/") {
-		path = append(path, strings.NewReplacer("~1", "/", "~0", "~").Replace(step))
+		path = append(path, jsonpointer.Unescape(step))
 	}
 	return schema.Get[schema.Object](document, path...)
 }

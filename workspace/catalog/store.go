@@ -2,7 +2,6 @@ package catalog
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -12,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/crd-ls/crd-ls/internal/atomicfile"
+	"github.com/crd-ls/crd-ls/internal/jsonout"
 	"github.com/crd-ls/crd-ls/internal/yamlout"
 	"github.com/crd-ls/crd-ls/schema"
 )
@@ -64,10 +64,7 @@ func JSONSchemaFile(gvk schema.GVK, document map[string]any, source string) (Fil
 		document[sourceKeyword] = source
 	}
 	var content bytes.Buffer
-	encoder := json.NewEncoder(&content)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	err := encoder.Encode(document)
+	err := jsonout.Write(&content, document)
 	return File{name, content.Bytes()}, err
 }
 

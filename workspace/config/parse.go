@@ -1,6 +1,7 @@
 package config
 
 import (
+	"errors"
 	"fmt"
 	"path"
 	"regexp"
@@ -58,7 +59,7 @@ func (r *reader) settings() Settings {
 	r.problems = schema.CheckShape(Fields(), object)
 	s := Settings{
 		Cluster:          r.cluster(),
-		Schemas:          r.list(schema.Path{"schemas"}, nil),
+		Schemas:          r.list(schema.Path{"schemas"}, checkPath),
 		Policies:         r.list(schema.Path{"policies"}, nil),
 		Exclude:          r.list(schema.Path{"exclude"}, nil),
 		Policy:           r.policy(nil),
@@ -208,6 +209,13 @@ func checkPlaceholder(pattern string) error {
 func CheckGlob(glob string) error {
 	if _, err := path.Match(glob, ""); err != nil {
 		return fmt.Errorf("%q is not a valid glob", glob)
+	}
+	return nil
+}
+
+func checkPath(path string) error {
+	if path == "" {
+		return errors.New("a path must not be empty")
 	}
 	return nil
 }

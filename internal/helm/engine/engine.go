@@ -2,12 +2,13 @@
 //
 // Invariants:
 //   - The same request gives the same reply: there is no clock, no chance and no cluster.
-//   - A template that fails costs only its own output.
+//   - A template that fails costs only its own output, unless it never ends, has defines and does not parse, or is the 30th to fail.
 package engine
 
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"io"
 	"log"
 	"maps"
@@ -115,6 +116,8 @@ func run(request Request) Reply {
 			more, isFinal := a.explain(err)
 			if failures = append(failures, more...); !isFinal && len(failures) < maxFailures {
 				continue
+			} else if !isFinal {
+				failures = append(failures, Failure{Source: gotemplate.None, Cause: fmt.Sprintf("%d templates fail, so the others were given up", len(failures))})
 			}
 		}
 		reply.Failures = failures

@@ -1,4 +1,5 @@
-// Package admission says what a cluster's policies make of an object, by calling the API server's and Gatekeeper's own code in their order.
+// Package admission says what a cluster's policies make of an object. The API server's and Gatekeeper's own code matches, mutates and evaluates.
+// Restated here are the order of the steps, the ServiceAccount and Priority plugins, the pods that controllers make, and Gatekeeper's CEL driver.
 //
 // Invariants:
 //   - What rests on anything that is not known is undecided, and never an objection.

@@ -1,7 +1,7 @@
 // Package apply says how the verdict on an apply or an update differs from that on a create.
 // It replays the merge with the linked code, and leaves validation to each kind's [Storage].
 //
-// Invariant: what the base's own rules refuse may never have been stored, so no update of it is refused for being one.
+// Invariant: an old manifest that its own kind refuses may never have been stored, so a change to it is never a refused update.
 package apply
 
 import (

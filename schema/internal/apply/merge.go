@@ -32,7 +32,8 @@ func (r replay) merge(old, stored, manifest schema.Object) (schema.Object, error
 		return nil, err
 	}
 	var merged schema.Object
-	return merged, utiljson.Unmarshal(text, &merged)
+	err = utiljson.Unmarshal(text, &merged)
+	return merged, err
 }
 
 func (r replay) mergeInClient(old, stored, manifest []byte) ([]byte, error) {

@@ -146,11 +146,15 @@ func (u *update) judge(problems, nulls []schema.Problem) []schema.Problem {
 			added = append(added, u.refusal(err, described.Path))
 		}
 	}
+	var misfits []schema.Problem
+	if u.Mode == schema.ServerSide && len(own) > 0 {
+		misfits = u.misfits(u.manifest)
+	}
 	problems = slices.Clone(problems)
 	for i, p := range problems {
 		isIt := func(q schema.Problem) bool { return q.Code == p.Code && q.Path.Equal(p.Path) }
 		isFinal := p.Code == schema.CodeUnknownField || p.Path.HasPrefix("metadata") // the merge never sees these
-		if !isFinal && slices.ContainsFunc(own, isIt) && !slices.ContainsFunc(stay, isIt) && !u.misfitsAt(p.Path) {
+		if !isFinal && slices.ContainsFunc(own, isIt) && !slices.ContainsFunc(stay, isIt) && !slices.ContainsFunc(misfits, func(q schema.Problem) bool { return p.Path.HasPrefix(q.Path...) }) {
 			problems[i].Severity, problems[i].Message = schema.Warning, p.Message+" (accepted in this update, but not in a new object)"
 		}
 	}
@@ -170,10 +174,6 @@ func (u *update) errorsOf(merged schema.Object) field.ErrorList {
 	errs := u.Update(u.ctx, u.stored, merged)
 	slices.SortStableFunc(errs, func(a, b *field.Error) int { return strings.Compare(a.Field, b.Field) })
 	return errs
-}
-
-func (u *update) misfitsAt(at schema.Path) bool {
-	return u.Mode == schema.ServerSide && slices.ContainsFunc(u.misfits(u.manifest), func(p schema.Problem) bool { return at.HasPrefix(p.Path...) })
 }
 
 // keptIn returns a value without the entries that pruning has taken from it.

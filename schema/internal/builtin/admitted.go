@@ -9,6 +9,7 @@ import (
 
 	"github.com/crd-ls/crd-ls/internal/bug"
 	"github.com/crd-ls/crd-ls/schema"
+	"github.com/crd-ls/crd-ls/schema/internal/apply"
 )
 
 // Changed returns an object after the server has decoded and defaulted it, and has passed its internal form
@@ -47,7 +48,7 @@ func Prepared(object schema.Object) schema.Object {
 	if !IsBuiltIn(schema.GVKOf(object)) {
 		resource := &unstructured.Unstructured{Object: runtime.DeepCopyJSON(object)}
 		fillMetadata(resource, resource.GetNamespace() != "")
-		resource.SetName(cmp.Or(resource.GetName(), generatedName(resource.GetGenerateName())))
+		resource.SetName(cmp.Or(resource.GetName(), apply.GeneratedName(resource.GetGenerateName())))
 		resource.SetGeneration(1)
 		return resource.Object
 	}

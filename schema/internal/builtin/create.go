@@ -14,7 +14,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/apiserver/pkg/endpoints/request"
 	"k8s.io/apiserver/pkg/registry/rest"
-	"k8s.io/apiserver/pkg/storage/names"
 	"k8s.io/kubernetes/pkg/api/legacyscheme"
 	"k8s.io/kubernetes/pkg/apis/authentication"
 	"k8s.io/kubernetes/pkg/apis/authorization"
@@ -23,6 +22,7 @@ import (
 	corevalidation "k8s.io/kubernetes/pkg/apis/core/validation"
 	podsecurity "k8s.io/pod-security-admission/api"
 
+	"github.com/crd-ls/crd-ls/schema/internal/apply"
 	"github.com/crd-ls/crd-ls/schema/internal/builtin/facts"
 )
 
@@ -50,7 +50,7 @@ func simulateCreate(ctx context.Context, strategy rest.RESTCreateStrategy, objec
 	metadata := object.(metav1.ObjectMetaAccessor).GetObjectMeta()
 	fillMetadata(metadata, strategy.NamespaceScoped())
 	if metadata.GetName() == "" && metadata.GetGenerateName() != "" && strategy.GenerateName("") != "" {
-		metadata.SetName(generatedName(metadata.GetGenerateName()))
+		metadata.SetName(apply.GeneratedName(metadata.GetGenerateName()))
 	}
 	ctx = request.WithNamespace(ctx, metadata.GetNamespace())
 	warnings = dropRepeatedOwners(metadata)
@@ -68,10 +68,6 @@ func simulateCreate(ctx context.Context, strategy rest.RESTCreateStrategy, objec
 		return errs, nil
 	}
 	return nil, append(warnings, strategy.WarningsOnCreate(ctx, object)...)
-}
-
-func generatedName(prefix string) string {
-	return prefix[:min(len(prefix), names.MaxGeneratedNameLength)] + "xxxxx"
 }
 
 // fillMetadata sets what kubectl and the server would, to the same values on every run.

@@ -1,11 +1,14 @@
 package builtin
 
 import (
+	"reflect"
 	"regexp"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/api/resource"
 
+	"github.com/crd-ls/crd-ls/internal/gotype"
+	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/schema/internal/cost"
 )
 
@@ -42,4 +45,19 @@ func meantQuantity(text string) string {
 		return ""
 	}
 	return m[1] + unit
+}
+
+// hasHugeQuantity reports whether decoding an object as t would parse a quantity with a huge exponent.
+// Other text that looks like one, such as the commit 12e4567, is harmless.
+func hasHugeQuantity(object schema.Object, t reflect.Type) (found bool) {
+	if !hasHugeExponent(object) {
+		return false
+	}
+	gotype.Walker{
+		Member: func(at schema.Path, owner reflect.Type) reflect.Type { return gotype.Child(owner, at.Key()) },
+		Leaf: func(_ schema.Path, value any, t reflect.Type) {
+			found = found || t == reflect.TypeFor[resource.Quantity]() && hasHugeExponent(value)
+		},
+	}.Walk(nil, object, t)
+	return found
 }

@@ -60,7 +60,7 @@ func (s storage) Refusals(_ context.Context, object schema.Object) []schema.Prob
 // internal decodes and defaults an object of any version of the kind, or returns nil.
 func (s storage) internal(object schema.Object) (converted runtime.Object) {
 	typed, err := s.scheme.New(schema.GVKOf(object))
-	if err != nil || hasHugeExponent(object) || decodeInto(typed, object) != nil {
+	if err != nil || hasHugeQuantity(object, reflect.TypeOf(typed)) || decodeInto(typed, object) != nil {
 		return nil
 	}
 	_ = bug.Expect(func() { // the verdict on a create tells of both
@@ -104,7 +104,7 @@ func (s storage) Create(_ context.Context, manifest schema.Object) (stored schem
 }
 
 func (s storage) Read(object schema.Object, _ schema.Mode) schema.Object {
-	if typed := s.GoValue(); object != nil && !hasHugeExponent(object) && runtime.DefaultUnstructuredConverter.FromUnstructured(object, typed) == nil {
+	if typed := s.GoValue(); object != nil && !hasHugeQuantity(object, s.goType) && runtime.DefaultUnstructuredConverter.FromUnstructured(object, typed) == nil {
 		object, _ = runtime.DefaultUnstructuredConverter.ToUnstructured(typed) // so a number that is too large wraps round, as on the server
 	}
 	return s.external(s.internal(object))

@@ -7,9 +7,9 @@ import (
 	structuralschema "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/objectmeta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apiserver/pkg/storage/names"
 
 	"github.com/crd-ls/crd-ls/schema"
+	"github.com/crd-ls/crd-ls/schema/internal/apply"
 	"github.com/crd-ls/crd-ls/schema/internal/verdict"
 )
 
@@ -76,11 +76,7 @@ func eachEmbedded(value any, s *structuralschema.Structural, at schema.Path, vis
 			visit(at, value)
 		}
 		for key, child := range value {
-			if property, ok := s.Properties[key]; ok {
-				eachEmbedded(child, &property, append(at, key), visit)
-			} else if s.AdditionalProperties != nil {
-				eachEmbedded(child, s.AdditionalProperties.Structural, append(at, key), visit)
-			}
+			eachEmbedded(child, structuralChild(s, key), append(at, key), visit)
 		}
 	}
 }
@@ -106,7 +102,7 @@ func admitMetadata(object schema.Object, namespaced bool) (generated bool) {
 		return false
 	}
 	// The server's suffix is random; a verdict must not be.
-	metadata["name"] = prefix[:min(len(prefix), names.MaxGeneratedNameLength)] + "xxxxx"
+	metadata["name"] = apply.GeneratedName(prefix)
 	return true
 }
 

@@ -9,7 +9,6 @@ import (
 	"github.com/open-policy-agent/frameworks/constraint/pkg/core/templates"
 	"github.com/open-policy-agent/gatekeeper/v3/pkg/target"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	"k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/schema/internal/crd"
@@ -91,16 +90,6 @@ func isLegacy(template schema.Object) bool {
 		return legacy
 	}
 	return schema.GVKOf(template).Version != "v1"
-}
-
-// decode reads a value as Gatekeeper's API machinery does: unknown keys are
-// dropped, and unlike in encoding/json, so are keys in the wrong case.
-func decode(value, into any) error {
-	encoded, err := json.Marshal(value)
-	if err != nil {
-		return err
-	}
-	return json.Unmarshal(encoded, into)
 }
 
 // unreadableSchema locates an error that upstream gives without a place.

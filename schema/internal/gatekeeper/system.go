@@ -20,7 +20,6 @@ import (
 	"github.com/open-policy-agent/frameworks/constraint/pkg/apis/constraints"
 
 	"github.com/crd-ls/crd-ls/schema"
-	"github.com/crd-ls/crd-ls/schema/internal/cascade"
 	"github.com/crd-ls/crd-ls/schema/internal/crd"
 )
 
@@ -112,22 +111,4 @@ func firstError(problems []schema.Problem) error {
 		}
 	}
 	return nil
-}
-
-// addChecks makes a kind run Gatekeeper's checks after the API server's. What
-// they find in a value that the server already refused is the same mistake.
-func addChecks(kind *schema.Kind, check func(schema.Object) []schema.Problem) {
-	server := kind.Validate
-	kind.Validate = func(object schema.Object, kinds schema.Resolver) []schema.Problem {
-		refused := server(object, kinds)
-		return append(refused, cascade.DropBelowIntended(cascade.DropBelow(check(object), refused), refused)...)
-	}
-}
-
-// guarded runs linked code, and returns its panic like its error.
-func guarded(run func() error) (err error) {
-	if panicked := schema.Guard(func() { err = run() }); panicked != nil {
-		return panicked
-	}
-	return err
 }

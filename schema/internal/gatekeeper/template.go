@@ -8,7 +8,6 @@ import (
 
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/schema/internal/crd"
-	"github.com/crd-ls/crd-ls/schema/internal/verdict"
 )
 
 // templateProblems is all that is wrong with a template beyond its own CRD's schema.
@@ -59,21 +58,4 @@ func webhookProblems(template schema.Object) []schema.Problem {
 		}
 	}
 	return problems
-}
-
-// oneOf requires the value at a path to be one of the allowed strings.
-func oneOf(object schema.Object, at schema.Path, allowed ...string) []schema.Problem {
-	value := schema.Get[any](object, at...)
-	written, _ := value.(string)
-	if value == nil {
-		return []schema.Problem{schema.MissingField(at)}
-	}
-	if slices.Contains(allowed, written) {
-		return nil
-	}
-	problem := schema.Errorf(schema.CodeInvalidValue, at, "%s cannot be %s", schema.Subject(at), schema.Quote(value)).Suggest(written, allowed)
-	if problem.Suggestion == "" {
-		problem.Message += "; use " + verdict.Either(allowed)
-	}
-	return []schema.Problem{verdict.Allow(problem, allowed)}
 }

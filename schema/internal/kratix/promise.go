@@ -87,6 +87,8 @@ func pipelineProblems(promise schema.Object, workflow, action string) []schema.P
 			problems = append(problems, schema.Errorf(schema.CodeInvalidTemplate, list.Child(i, "kind"), "a workflow's steps must have the kind Pipeline"))
 		case gvk.Group != promiseKind.Group || gvk.Version != "v1alpha1":
 			problems = append(problems, schema.Errorf(schema.CodeInvalidTemplate, list.Child(i, "apiVersion"), "a Pipeline's apiVersion must be %s/v1alpha1", promiseKind.Group))
+		case name == "" && seen[name]:
+			problems = append(problems, schema.Errorf(schema.CodeDuplicateValue, at, "an earlier pipeline has no name either; give each its own metadata.name"))
 		case seen[name]:
 			problems = append(problems, schema.Errorf(schema.CodeDuplicateValue, at, "an earlier pipeline is also called %s", schema.Quote(name)))
 		case len(id) > longestID:

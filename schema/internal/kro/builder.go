@@ -77,8 +77,8 @@ func probeBuilder(status schema.Object, resources ...any) string {
 	return ""
 }
 
-// nameFault says why a name can be neither an id nor a forEach variable, or is "".
-func nameFault(name string) string {
+// identifierFault says why a name can be neither an id nor a forEach variable, or is "".
+func identifierFault(name string) string {
 	_, reason, refused := strings.Cut(probeBuilder(nil, schema.Object{"id": name}), krograph.ErrNamingConvention)
 	switch {
 	case !refused:

@@ -22,7 +22,7 @@ func (g *graph) analyze() (*schema.Definition, []schema.Problem) {
 	if !schema.HasErrors(serverErrors) && schema.Get[any](g.template, schemaPath...) == nil {
 		return nil, append(serverErrors, schema.MissingField(schemaPath))
 	}
-	problems := slices.Concat(g.nameFaults(), g.simple.faults)
+	problems := slices.Concat(g.longNameFaults(), g.simple.faults)
 	for _, r := range g.resources {
 		problems = append(problems, schema.Below(r.body, r.kindProblems)...)
 	}
@@ -78,8 +78,8 @@ func (g *graph) synthesize(status extv1.JSONSchemaProps, serverErrors []schema.P
 	return krocrd.SynthesizeCRD(g.gvk.Group, g.gvk.Version, g.gvk.Kind, *g.simple.openAPI, status, true, extv1.ResourceScope(names.Scope), &names)
 }
 
-// nameFaults checks the graph's name as the label value that kro makes of it.
-func (g *graph) nameFaults() []schema.Problem {
+// longNameFaults checks the graph's name as the label value that kro makes of it.
+func (g *graph) longNameFaults() []schema.Problem {
 	at := schema.Path{"metadata", "name"}
 	if len(schema.Get[string](g.template, at...)) <= validation.LabelValueMaxLength {
 		return nil

@@ -14,7 +14,6 @@ import (
 // A graph is a ResourceGraphDefinition of any shape, with its kinds looked up.
 // It serves one question, on one goroutine.
 type graph struct {
-	system   *system
 	template schema.Object
 	stored   *schema.Kind
 	kinds    schema.Resolver
@@ -58,7 +57,7 @@ type iterator struct {
 
 func (s *system) read(template schema.Object, kinds schema.Resolver) *graph {
 	g := &graph{
-		system: s, template: template, stored: s.storedKind(), kinds: kinds,
+		template: template, stored: s.storedKind(), kinds: kinds,
 		gvk: instanceKind(template), simple: readSimpleSchema(template),
 		resources: readResources(template), byID: map[string]*resource{}, scopes: map[*resource]scope{},
 	}

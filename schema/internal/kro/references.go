@@ -131,7 +131,7 @@ func (g *graph) columnReferences() []schema.Reference {
 	for i := range schema.Get[[]any](g.template, columns...) {
 		at := columns.Child(i, "jsonPath")
 		text := schema.Get[string](g.template, at...)
-		// To the chainReader, ".spec.size" is a chain that lacks its variable.
+		// ".spec.size" is a chain that lacks its variable, so "_" stands in for one.
 		tokens := append(fieldchain.Tokens{{Text: "_"}}, fieldchain.CEL.Tokenize(text)...)
 		mentions, _ := g.follow(tokens, scope{"_": g.instanceBinding()}, !strings.Contains(text, "@"))
 		references = append(references, referencesOf(at, mentions[1:])...)

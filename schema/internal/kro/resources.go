@@ -29,7 +29,7 @@ func (c *checker) checkNames() {
 	}
 	for _, r := range c.resources {
 		at := r.at.Child("id")
-		if reason := nameFault(r.id); reason != "" {
+		if reason := identifierFault(r.id); reason != "" {
 			refuse(r.id, invalid(at, "id %s %s", schema.Quote(r.id), reason))
 		} else if first := c.byID[r.id]; first != r {
 			p := schema.Errorf(schema.CodeDuplicateValue, at, "another resource already has the id %q", r.id)
@@ -43,7 +43,7 @@ func (c *checker) checkNames() {
 		}
 		seen := map[string]bool{}
 		for _, it := range r.iterators {
-			reason := nameFault(it.name)
+			reason := identifierFault(it.name)
 			if c.byID[it.name] != nil {
 				reason = "is already the id of a resource"
 			} else if seen[it.name] {

@@ -58,7 +58,7 @@ func halt(call topdown.BuiltinContext, _ []*ast.Term, _ func(*ast.Term) error) e
 }
 
 // Watch returns a context for a query, and tells afterwards whether that called a function that is replaced.
-// The driver itself gives such an end as a violation.
+// The driver reports a halted evaluation as a violation, so its results alone cannot tell.
 func Watch(ctx context.Context) (_ context.Context, reachedOut func() bool) {
 	halted := new(atomic.Bool)
 	return context.WithValue(ctx, haltedKey{}, halted), halted.Load

@@ -145,8 +145,9 @@ func (r Reader) KindOf(o *Object, gvk schema.GVK) *schema.Kind {
 
 // FirstChange returns the first line of a file that differs from the base. If lines were only removed at its end, that is its last.
 func FirstChange(c *query.Ctx, path string) text.Span {
-	now, _ := files.Text(c, path)      // an unreadable file is empty
-	old, _ := files.Text(ask(c), path) // and so is a new one
+	now, _ := files.Text(c, path)                                                              // an unreadable file is empty
+	old, _ := files.Text(ask(c), path)                                                         // and so is a new one
+	old = strings.ReplaceAll(strings.ReplaceAll(old, "\r\n", "\n"), "\n", text.LineBreak(now)) // git may have changed the line ends
 	at := 0
 	for at < min(len(old), len(strings.TrimRight(now, "\r\n"))) && old[at] == now[at] {
 		at++

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/crd-ls/crd-ls/workspace/internal/files"
 	"github.com/crd-ls/crd-ls/workspace/internal/query"
 	"github.com/crd-ls/crd-ls/workspace/internal/render"
 )
@@ -39,11 +40,11 @@ func (m *moves) compare(old, now objects) {
 }
 
 // paired takes two for the same object if each is more like the other than any third is.
-func (m moves) paired() moves {
+func (m moves) paired(root string) moves {
 	m.from = map[arrival]*Object{}
 	for id, arrivals := range m.arrived.byID {
 		for _, o := range arrivals {
-			if old := mostLike(o, m.departed.byID[id]); old != nil && mostLike(old, arrivals) == o {
+			if old := mostLike(root, o, m.departed.byID[id]); old != nil && mostLike(root, old, arrivals) == o {
 				m.from[arrival{id, o.unit}] = old
 			}
 		}
@@ -52,7 +53,7 @@ func (m moves) paired() moves {
 }
 
 // mostLike prefers an equal object, and then a path with more names in common. It is nil for a tie.
-func mostLike(o *Object, others []*Object) (best *Object) {
+func mostLike(root string, o *Object, others []*Object) (best *Object) {
 	const equal = 1000
 	most := -1
 	for _, other := range others {
@@ -60,7 +61,7 @@ func mostLike(o *Object, others []*Object) (best *Object) {
 		if bytes.Equal(o.JSON, other.JSON) {
 			likeness += equal
 		}
-		switch a, b := clusterOf(o.unit), clusterOf(other.unit); {
+		switch a, b := clusterOf(root, o.unit), clusterOf(root, other.unit); {
 		case a != b && a != "" && b != "", likeness < most:
 		case likeness > most:
 			best, most = other, likeness
@@ -72,8 +73,8 @@ func mostLike(o *Object, others []*Object) (best *Object) {
 }
 
 // clusterOf goes by the folder below "clusters" where the repository does not say.
-func clusterOf(unit target) string {
-	if _, below, found := strings.Cut(filepath.ToSlash(filepath.Dir(unit.File)), "/clusters/"); found && unit.Cluster == "" {
+func clusterOf(root string, unit target) string {
+	if _, below, found := strings.Cut("/"+filepath.ToSlash(strings.TrimPrefix(filepath.Dir(unit.File), root)), "/clusters/"); found && unit.Cluster == "" {
 		name, _, _ := strings.Cut(below, "/")
 		return name
 	}
@@ -100,7 +101,7 @@ var movesOfFiles = query.Define("base.movesOfFiles", func(c *query.Ctx, _ query.
 	for _, path := range differing(c) {
 		m.compare(writtenBefore.Get(c, path), written.Get(c, path))
 	}
-	return m.paired()
+	return m.paired(files.Root(c))
 }).Stamped(moves.stamp)
 
 // A touched is what rests on the files that differ, in one revision.
@@ -144,16 +145,16 @@ var movesOfAll = query.Define("base.movesOfAll", func(c *query.Ctx, _ query.All)
 		}
 		m.compare(old, made)
 	}
-	return m.paired()
+	return m.paired(files.Root(c))
 }).Stamped(moves.stamp)
 
 // Namesakes returns the objects that are new in their files or builds, that have the first word of an old one's name, and that may go to its cluster.
 func Namesakes(c *query.Ctx, old *Object) []*Object {
-	cluster := clusterOf(old.unit)
+	cluster := clusterOf(files.Root(c), old.unit)
 	word, _, _ := strings.Cut(old.id.Name, "-")
 	quoted := []byte(`"` + word)
 	arrived := slices.Concat(movesOfAll.Get(c, query.Whole).arrived.order, movesOfFiles.Get(c, query.Whole).arrived.order)
 	return slices.DeleteFunc(arrived, func(o *Object) bool {
-		return !bytes.Contains(o.JSON, quoted) || cluster != "" && !slices.Contains([]string{"", cluster}, clusterOf(o.unit))
+		return !bytes.Contains(o.JSON, quoted) || cluster != "" && !slices.Contains([]string{"", cluster}, clusterOf(files.Root(c), o.unit))
 	})
 }

@@ -74,7 +74,7 @@ type LateResult struct {
 	Assertions int
 }
 
-// A LateProblem is a problem of a subject, which holds whoever wrote that.
+// A LateProblem is a problem that a [LateCheck] has found in a subject.
 type LateProblem struct {
 	Problem
 	Subject *Subject

@@ -3,8 +3,11 @@ package classify
 import (
 	"regexp"
 
+	"path/filepath"
+
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace/internal/document"
+	"github.com/crd-ls/crd-ls/workspace/internal/files"
 	"github.com/crd-ls/crd-ls/workspace/internal/query"
 )
 
@@ -47,4 +50,9 @@ func Patches(c *query.Ctx) (patches []AimedPatch) {
 		}
 	}
 	return patches
+}
+
+func inPatchFolder(path string) bool {
+	folder, _ := files.Split(path)
+	return filepath.Base(folder) == "patches" || filepath.Base(folder) == "patch"
 }

@@ -19,7 +19,7 @@ type abridgedKey struct {
 	Mode   schema.Mode
 }
 
-// refusedWhole gives what the mode refuses in the schemas. Few CRDs need be parsed for that.
+// refusedWhole gives what applying the full CRD would refuse: its size client-side, a repeated CEL rule server-side. Only suspects are parsed.
 var refusedWhole = query.Define("diagnose.refusedWhole", func(c *query.Ctx, key abridgedKey) []schema.Problem {
 	// YAML takes more room than its JSON, but for escapes.
 	const mayBeTooLarge = 128 << 10
@@ -57,7 +57,7 @@ func repeatsRule(text string) bool {
 	return false
 }
 
-// faultsOfAbridged returns those that the verdicts on a build's objects cannot have.
+// faultsOfAbridged returns the faults in the schemas of CRDs that a build passes on without them.
 func (s builtSender) faultsOfAbridged(c *query.Ctx, output *render.Output) (faults []render.Fault) {
 	for _, o := range output.Objects {
 		if mode := cmp.Or(s.Mode, o.Mode); o.Abridged && (mode == schema.ClientSide || mode == schema.ServerSide) {

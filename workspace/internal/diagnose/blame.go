@@ -186,3 +186,7 @@ func (s *sourceFiles) place(at document.Place, built any, p schema.Problem, miss
 	}
 	return found
 }
+
+func newSourceFiles(c *query.Ctx) *sourceFiles {
+	return &sourceFiles{c: c, open: map[string]*sourceFile{}}
+}

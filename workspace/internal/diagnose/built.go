@@ -55,7 +55,7 @@ type builtFinding struct {
 
 var rootResults = query.Define("diagnose.rootResults", func(c *query.Ctx, root render.Root) *rootResult {
 	output := render.Build.Get(c, root)
-	result, sources := &rootResult{Built: output.Built, Partial: output.Partial, Effective: output.Effective, Pins: slices.Clip(output.Pins), Printed: map[string][]Object{}}, &sourceFiles{c: c, open: map[string]*sourceFile{}}
+	result, sources := &rootResult{Built: output.Built, Partial: output.Partial, Effective: output.Effective, Pins: slices.Clip(output.Pins), Printed: map[string][]Object{}}, newSourceFiles(c)
 	for _, o := range output.Dropped {
 		result.Dropped = append(result.Dropped, droppedObject{o.File, o.Object.Kind, o.Object.Name})
 	}

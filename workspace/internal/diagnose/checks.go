@@ -27,8 +27,7 @@ func runChecks(pass check.Pass) (problems []check.Problem) {
 		view := registry.View(pass.Ctx, pass.File)
 		pass.Kinds = view
 		if err := bug.Catch(func() { problems = append(problems, one.Run(&pass)...) }); err != nil {
-			failure := schema.Warningf(schema.CodeInternalError, schema.Path{"kind"}, "not fully checked: crd-ls failed on it; its log has the details")
-			problems = append(problems, check.Problem{Problem: failure})
+			problems = append(problems, checkFailed())
 		}
 		registry.Record(pass.Ctx, view.Reads())
 	}
@@ -59,7 +58,7 @@ var checked = query.Define("diagnose.checked", func(c *query.Ctx, key fileKey) (
 		if i == 0 || o.Position.Start != objects[i-1].Position.Start {
 			pl = read(o.Position.Start)
 		}
-		value := func() schema.Object { return schema.Get[schema.Object](pl().Value, o.Position.Item...) }
+		value := func() schema.Object { return schema.Get[schema.Object](pl().ItemAt(o.Position.Item).Value) }
 		before := func() *base.Object { return writtenBefore(c, key, i, value) }
 		for _, p := range runChecks(check.Pass{Ctx: c, GVK: o.GVK, File: path, Written: &o.Position, Value: value, Before: before}) {
 			item := document.Item{Path: o.Position.Item, Value: value()}
@@ -71,3 +70,8 @@ var checked = query.Define("diagnose.checked", func(c *query.Ctx, key fileKey) (
 	registry.Record(c, view.Reads())
 	return findings
 }).Saved()
+
+// checkFailed is what a check that panics says of an object.
+func checkFailed() check.Problem {
+	return check.Problem{Problem: schema.Warningf(schema.CodeInternalError, schema.Path{"kind"}, "not fully checked: crd-ls failed on it; its log has the details")}
+}

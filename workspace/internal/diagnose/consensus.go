@@ -2,8 +2,6 @@ package diagnose
 
 import (
 	"slices"
-
-	"github.com/crd-ls/crd-ls/schema"
 )
 
 // A consensus is what holds only if all the builds of a file agree on it.
@@ -45,31 +43,4 @@ func newConsensus(results []*rootResult, own []*Report) consensus {
 // refutes reports whether a finding is about an entry without effect that has one, or may have, in another build.
 func (all consensus) refutes(f builtFinding) bool {
 	return f.Idle != 0 && (all.effective[f.Idle] || !all.complete[f.Path])
-}
-
-// refusedAs has the error that a build may give in place of a warning.
-var refusedAs = map[schema.Code]schema.Code{schema.CodeServerWarning: schema.CodeDuplicateValue, schema.CodeBreakingChange: schema.CodeRefusedUpdate}
-
-// finish returns a file's own report with what the builds add, and without what they overrule.
-func (b *builds) finish(report *Report) *Report {
-	report = b.withPrinted(report)
-	more := b.findings[report.Path]
-	isOverruled := func(f Finding) bool {
-		if f.Object != noObject && f.Field != "" && b.dropped[droppedObject{report.Path, report.Objects[f.Object].Kind, report.Objects[f.Object].Name}] {
-			return true
-		}
-		return f.Severity != schema.Error && slices.ContainsFunc(more, func(built Finding) bool {
-			isRefused := refusedAs[f.Code] == built.Code && built.Range.Start.Line == f.Range.Start.Line
-			return built.Severity < f.Severity && (built.Code == f.Code && built.Range == f.Range || isRefused)
-		})
-	}
-	if slices.ContainsFunc(report.Findings, isOverruled) {
-		report = &Report{Path: report.Path, Findings: slices.DeleteFunc(slices.Clone(report.Findings), isOverruled), Objects: report.Objects}
-	}
-	report = finish(report, more)
-	if tally := b.tallies[report.Path]; tally != nil {
-		report = new(*report)
-		report.Tally = tally
-	}
-	return report
 }

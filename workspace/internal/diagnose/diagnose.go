@@ -55,7 +55,7 @@ func (d Diagnoser) Check(c *query.Ctx, named []string) []*Report {
 		built.addCausedBy(rules, d.runBuilds(c, without(d.deployed.Roots(c, outside), roots), d.ownReports(c, outside)))
 	}
 	for path, findings := range removedKinds(c, named) {
-		built.findings[path] = append(built.findings[path], applyPolicy(c, path, findings)...)
+		built.findings[path] = append(built.findings[path], applySilences(c, path, findings)...)
 	}
 	built.addOverviews(inside)
 
@@ -154,7 +154,11 @@ func (b *builds) addCausedBy(templates []string, other *builds) {
 }
 
 func without(roots, others []render.Root) []render.Root {
-	return slices.DeleteFunc(roots, func(root render.Root) bool { return slices.Contains(others, root) })
+	isOther := make(map[render.Root]bool, len(others))
+	for _, root := range others {
+		isOther[root] = true
+	}
+	return slices.DeleteFunc(roots, func(root render.Root) bool { return isOther[root] })
 }
 
 func kindsDefinedIn(c *query.Ctx, paths []string) (kinds []schema.GroupKind) {
@@ -194,10 +198,10 @@ func (d Diagnoser) ownReports(c *query.Ctx, paths []string) []*Report {
 	return reports
 }
 
-// ownReport returns what is found in a file without any build, after the policy.
+// ownReport returns what is found in a file without any build, after silencing.
 func (d Diagnoser) ownReport(c *query.Ctx, path string) *Report {
 	if standing := files.StandingOf.Get(c, path); standing == files.Library {
-		return &Report{Path: path, Findings: applyPolicy(c, path, brokenSchemas.Get(c, query.Whole)[path])}
+		return &Report{Path: path, Findings: applySilences(c, path, brokenSchemas.Get(c, query.Whole)[path])}
 	} else if standing != files.Member {
 		return &Report{Path: path}
 	}
@@ -219,6 +223,15 @@ func (d Diagnoser) ownReport(c *query.Ctx, path string) *Report {
 		d.doubtFetchedTemplate(c, &findings[i])
 	}
 	report = new(*report)
-	report.Findings = applyPolicy(c, path, findings)
+	report.Findings = applySilences(c, path, findings)
 	return report
+}
+
+// answer is Get, or for a preview Latest.
+func answer[K comparable, V any](c *query.Ctx, isPreview bool, q *query.Query[K, V], key K) V {
+	if isPreview {
+		latest, _ := q.Latest(c, key) // without one there is nothing to show yet
+		return latest
+	}
+	return q.Get(c, key)
 }

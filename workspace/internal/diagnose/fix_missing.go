@@ -46,7 +46,7 @@ func (pl *placer) addMissing(parent schema.Path, item document.Item, all []schem
 	if len(names) == 0 {
 		return nil
 	}
-	added := pl.editor.Append(place, func(indent int) string {
+	added := pl.editor.Append(parent, func(indent int) string {
 		var d draft.Draft
 		for _, name := range names {
 			d.NewLine(indent)

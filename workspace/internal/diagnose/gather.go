@@ -18,7 +18,7 @@ import (
 type builds struct {
 	Diagnoser
 	c *query.Ctx
-	// findings are by file, after the policy.
+	// findings are by file, after silencing.
 	findings map[string][]Finding
 	// blamed are the own reports whose errors stand for faults of the builds.
 	blamed map[string]*Report
@@ -118,7 +118,7 @@ func (d Diagnoser) gather(c *query.Ctx, roots []render.Root, results []*rootResu
 		b.addUnconfirmed(report, unjudged)
 	}
 	for path, findings := range b.findings {
-		if b.findings[path] = applyPolicy(c, path, findings); len(b.findings[path]) == 0 {
+		if b.findings[path] = applySilences(c, path, findings); len(b.findings[path]) == 0 {
 			delete(b.findings, path)
 		}
 	}
@@ -203,4 +203,31 @@ func (b *builds) ownOf(path string) *ownFindings {
 	}
 	b.own[path] = own
 	return own
+}
+
+// refusedAs has the error that a build may give in place of a warning.
+var refusedAs = map[schema.Code]schema.Code{schema.CodeServerWarning: schema.CodeDuplicateValue, schema.CodeBreakingChange: schema.CodeRefusedUpdate}
+
+// finish returns a file's own report with what the builds add, and without what they overrule.
+func (b *builds) finish(report *Report) *Report {
+	report = b.withPrinted(report)
+	more := b.findings[report.Path]
+	isOverruled := func(f Finding) bool {
+		if f.Object != noObject && f.Field != "" && b.dropped[droppedObject{report.Path, report.Objects[f.Object].Kind, report.Objects[f.Object].Name}] {
+			return true
+		}
+		return f.Severity != schema.Error && slices.ContainsFunc(more, func(built Finding) bool {
+			isRefused := refusedAs[f.Code] == built.Code && built.Range.Start.Line == f.Range.Start.Line
+			return built.Severity < f.Severity && (built.Code == f.Code && built.Range == f.Range || isRefused)
+		})
+	}
+	if slices.ContainsFunc(report.Findings, isOverruled) {
+		report = &Report{Path: report.Path, Findings: slices.DeleteFunc(slices.Clone(report.Findings), isOverruled), Objects: report.Objects}
+	}
+	report = finish(report, more)
+	if tally := b.tallies[report.Path]; tally != nil {
+		report = new(*report)
+		report.Tally = tally
+	}
+	return report
 }

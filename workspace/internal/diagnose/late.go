@@ -1,7 +1,6 @@
 package diagnose
 
 import (
-	"slices"
 	"sync"
 
 	"github.com/crd-ls/crd-ls/internal/bug"
@@ -10,7 +9,6 @@ import (
 	"github.com/crd-ls/crd-ls/workspace/internal/check"
 	"github.com/crd-ls/crd-ls/workspace/internal/classify"
 	"github.com/crd-ls/crd-ls/workspace/internal/document"
-	"github.com/crd-ls/crd-ls/workspace/internal/files"
 	"github.com/crd-ls/crd-ls/workspace/internal/query"
 	"github.com/crd-ls/crd-ls/workspace/internal/render"
 )
@@ -50,7 +48,7 @@ var lateResults = query.Define("diagnose.lateResults", func(c *query.Ctx, unit l
 			result.Undecided = append(result.Undecided, undecidedObject{note.Rule, note.Need, run.writtenAs(note.Subject)})
 		}
 	}
-	sources := &sourceFiles{c: c, open: map[string]*sourceFile{}}
+	sources := newSourceFiles(c)
 	for _, p := range run.Problems {
 		found := run.place(sources, p)
 		if found == nil && p.Rule != "" { // it comes from a value that a real release has otherwise
@@ -83,8 +81,7 @@ func runLate(c *query.Ctx, unit lateUnit) *lateRun {
 	one := check.Installed.Get(c)[unit.Check].(check.LateCheck)
 	if bug.Catch(func() { run.LateResult = one.RunLate(&run.LatePass) }) != nil && len(run.Subjects) > 0 {
 		c.Volatile()
-		failure := schema.Warningf(schema.CodeInternalError, schema.Path{"kind"}, "not fully checked: crd-ls failed on it; its log has the details")
-		run.Problems = []check.LateProblem{{Problem: check.Problem{Problem: failure}, Subject: run.Subjects[0]}}
+		run.Problems = []check.LateProblem{{Problem: checkFailed(), Subject: run.Subjects[0]}}
 	}
 	return run
 }
@@ -129,7 +126,7 @@ func (run *lateRun) addWritten(key fileKey) {
 	sender := sync.OnceValue(func() sender { return senderOfFile(c, key.Path, key.class(c)) })
 	for i, o := range report.Objects {
 		read := func() check.Manifest {
-			manifest := check.Manifest{Value: schema.Get[schema.Object](run.readAt(o.Position.Start).Value, o.Position.Item...), IsApplied: sendings.Get(c, query.Whole).isApply()}
+			manifest := check.Manifest{Value: schema.Get[schema.Object](run.readAt(o.Position.Start).ItemAt(o.Position.Item).Value), IsApplied: sendings.Get(c, query.Whole).isApply()}
 			if classify.IsMerged(manifest.Value) {
 				return check.Manifest{}
 			} else if old := sender().before(manifest.Value); old != nil {
@@ -152,7 +149,7 @@ func (run *lateRun) writtenAs(s *check.Subject) writtenObject {
 	if run.File == "" {
 		return writtenObject{File: s.File, Identity: s.Read().Built.Origin.Object}
 	}
-	return writtenObject{s.File, s.Written.Start, document.IdentityOf(schema.Get[any](run.readAt(s.Written.Start).Value, s.Written.Item...))}
+	return writtenObject{s.File, s.Written.Start, document.IdentityOf(run.readAt(s.Written.Start).ItemAt(s.Written.Item).Value)}
 }
 
 // place returns no finding for a problem that the object's source map excuses.
@@ -168,105 +165,8 @@ func (run *lateRun) place(sources *sourceFiles, p check.LateProblem) []builtFind
 	if f.placers[d] == nil {
 		f.placers[d] = newPlacer(d, nil, f.view)
 	}
-	item := document.Item{Path: p.Subject.Written.Item, Value: schema.Get[any](d.Value, p.Subject.Written.Item...)}
+	item := d.ItemAt(p.Subject.Written.Item)
 	finding := f.placers[d].problem(item, schema.Lookup{}, p.Problem.Problem, nil).in(d.File, d.Start)
 	finding.Object, finding.Related = noObject, append(finding.Related, p.Elsewhere...)
 	return []builtFinding{{Finding: finding, Path: run.File, Stamp: f.stamp}}
-}
-
-// lateUnits returns those among some builds and files that the late checks pick.
-func (d Diagnoser) lateUnits(c *query.Ctx, roots []render.Root, own []*Report) (units []lateUnit) {
-	for number, one := range check.Installed.Get(c) {
-		late, isLate := one.(check.LateCheck)
-		if !isLate || !files.Current.Get(c).Scanned() {
-			continue
-		}
-		picks := late.Picks(c)
-		if picks == nil {
-			continue
-		}
-		for _, root := range roots {
-			if root != (render.Root{}) && !d.deployed.Supersedes(root) && picks(check.Unit{Root: root}) {
-				units = append(units, lateUnit{Check: number, Root: root})
-			}
-		}
-		for _, report := range own {
-			if picks(check.Unit{File: report.Path, IsLoose: report.IsLoose}) && files.StandingOf.Get(c, report.Path) == files.Member {
-				units = append(units, lateUnit{Check: number, File: d.keyOf(c, report.Path)})
-			}
-		}
-	}
-	return units
-}
-
-// withLate adds to some builds, and to the files of some reports, what the late checks say. A preview takes what is at hand.
-func (b *builds) withLate(roots []render.Root, results []*rootResult, own []*Report) ([]render.Root, []*rootResult) {
-	units := b.lateUnits(b.c, roots, own)
-	late := make([]*lateResult, len(units))
-	b.c.Each(len(units), func(i int) { late[i] = answer(b.c, b.isPreview, lateResults, units[i]) })
-	roots, isCounted := slices.Clip(roots), map[undecidedObject]bool{}
-	for i, result := range late {
-		if result == nil {
-			continue
-		} else if result.Findings != nil {
-			roots, results = append(roots, units[i].Root), append(results, &rootResult{Findings: result.Findings})
-		}
-		if result.Assertions > 0 {
-			b.tallyOf(units[i].File.Path).Assertions += result.Assertions
-		}
-		for _, o := range result.Undecided {
-			if !isCounted[o] {
-				path := o.Object.File
-				if files.StandingOf.Get(b.c, path) != files.Member { // it is fetched
-					path = units[i].Root.File
-				}
-				tally, name := b.tallyOf(path), policy.Title(o.Object.Identity.Kind, o.Object.Identity.Name)
-				isCounted[o], tally.Undecided = true, append(tally.Undecided, Undecided{name, o.Rule, o.Need})
-			}
-		}
-	}
-	return roots, results
-}
-
-func (b *builds) tallyOf(path string) *Tally {
-	if b.tallies[path] == nil {
-		b.tallies[path] = new(Tally)
-	}
-	return b.tallies[path]
-}
-
-// addOverviews adds what the late checks say of the workspace as a whole, whichever files are checked.
-func (b *builds) addOverviews(checked []string) {
-	for _, one := range check.Installed.Get(b.c) {
-		overseer, ok := one.(check.Overseer)
-		if !ok || !files.Current.Get(b.c).Scanned() {
-			continue
-		}
-		overview := overseer.Overview(b.c)
-		if overview.Remark != "" {
-			tally := b.tallyOf(files.Root(b.c))
-			tally.Remarks = append(tally.Remarks, overview.Remark)
-		}
-		for _, warning := range overview.Warnings {
-			if _, isShown := slices.BinarySearch(checked, warning.Path); !isShown || !b.ownOf(warning.Path).hasError {
-				finding := Finding{Range: warning.Range, Severity: schema.Warning, Code: overview.Code, Message: warning.Message, Object: noObject}
-				b.findings[warning.Path] = append(b.findings[warning.Path], applyPolicy(b.c, warning.Path, []Finding{finding})...)
-			}
-		}
-	}
-}
-
-// reaching returns those of some files whose rules may judge the objects of others.
-func reaching(c *query.Ctx, paths, others []string) (found []string) {
-	for _, one := range check.Installed.Get(c) {
-		if late, isLate := one.(check.LateCheck); isLate && len(others) > 0 && late.Picks(c) != nil {
-			for _, path := range paths {
-				if _, reaches := late.Rules(c, path); reaches {
-					found = append(found, path)
-				}
-			}
-		}
-	}
-	slices.Sort(found)
-	return found
 }

@@ -3,6 +3,8 @@ package diagnose
 import (
 	"slices"
 
+	"cmp"
+
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace/internal/check"
 	"github.com/crd-ls/crd-ls/workspace/internal/document"
@@ -129,4 +131,20 @@ func (r *Report) dependingOn(kinds []schema.GroupKind) *Report {
 	}
 	part.Findings, part.Deferred = keep(r.Findings), keep(r.Deferred)
 	return part
+}
+
+// finish returns a report with more findings, in order.
+func finish(report *Report, more []Finding) *Report {
+	if len(report.Findings)+len(more) == 0 {
+		return report
+	}
+	findings := slices.Concat(report.Findings, more)
+	sortFindings(findings)
+	return &Report{Path: report.Path, Findings: findings, Objects: report.Objects}
+}
+
+func sortFindings(findings []Finding) {
+	slices.SortStableFunc(findings, func(a, b Finding) int {
+		return cmp.Or(a.Range.Start.Compare(b.Range.Start), cmp.Compare(a.Severity, b.Severity), cmp.Compare(a.Message, b.Message))
+	})
 }

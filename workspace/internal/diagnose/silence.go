@@ -10,6 +10,7 @@ import (
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace/internal/document"
 	"github.com/crd-ls/crd-ls/workspace/internal/files"
+	"github.com/crd-ls/crd-ls/workspace/internal/given"
 	"github.com/crd-ls/crd-ls/workspace/internal/query"
 	"github.com/crd-ls/crd-ls/workspace/internal/syntax"
 	"github.com/crd-ls/crd-ls/workspace/text"
@@ -181,4 +182,19 @@ func (r *directiveReader) scalarAt(offset int) *syntax.Node {
 		return r.scalars[0]
 	}
 	return nil
+}
+
+// applySilences leaves out the findings that comments silence, and gives the others the severities that the settings ask for.
+func applySilences(c *query.Ctx, path string, findings []Finding) (kept []Finding) {
+	if len(findings) == 0 {
+		return nil
+	}
+	policy, silenced := given.Settings.Get(c).PolicyFor(files.Relative(c, path)), silencesOf(c, path)
+	for _, f := range findings {
+		f.Severity = max(policy.Severity(f.Code, f.Unknown.Group, f.Severity), f.Limit)
+		if f.Severity != schema.Ignore && !silenced.hide(f) {
+			kept = append(kept, f)
+		}
+	}
+	return kept
 }

@@ -1,6 +1,7 @@
 package document
 
 import (
+	"maps"
 	"strings"
 
 	"github.com/crd-ls/crd-ls/schema"
@@ -30,14 +31,7 @@ func appendItems(items []Item, at schema.Path, value any) []Item {
 		return append(items, Item{at, value})
 	}
 	for i, item := range list {
-		if inner, ok := item.(schema.Object); ok && schema.GVKOf(item).Empty() && gvk.Kind != "List" {
-			typed := schema.Object{"apiVersion": object["apiVersion"], "kind": strings.TrimSuffix(gvk.Kind, "List")}
-			for key, value := range inner {
-				typed[key] = value
-			}
-			item = typed
-		}
-		items = appendItems(items, at.Child("items", i), item)
+		items = appendItems(items, at.Child("items", i), withKindOf(value, item))
 	}
 	return items
 }
@@ -52,4 +46,25 @@ func IdentityOf(manifest any) Identity {
 		Namespace: schema.Get[string](manifest, "metadata", "namespace"),
 		Name:      schema.Get[string](manifest, "metadata", "name"),
 	}
+}
+
+// withKindOf gives an item that has no kind of its own that of its list.
+func withKindOf(list, item any) any {
+	inner, ok := item.(schema.Object)
+	kind := schema.GVKOf(list).Kind
+	if !ok || !schema.GVKOf(item).Empty() || kind == "List" {
+		return item
+	}
+	typed := schema.Object{"apiVersion": schema.Get[any](list, "apiVersion"), "kind": strings.TrimSuffix(kind, "List")}
+	maps.Copy(typed, inner)
+	return typed
+}
+
+// ItemAt returns the one of [Items] that has a path.
+func (d *Document) ItemAt(at schema.Path) Item {
+	value := d.Value
+	for rest := at; len(rest) >= 2; rest = rest[2:] {
+		value = withKindOf(value, schema.Get[any](value, rest[:2]...))
+	}
+	return Item{at, value}
 }

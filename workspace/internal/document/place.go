@@ -14,7 +14,7 @@ type Place struct {
 	// Inner leads on into the YAML that the string at Path holds, if it is not nil.
 	Inner       schema.Path
 	InnerObject Identity
-	// Span, if set, stands for the paths in a text template, which is no YAML.
+	// Span, if set, is used in place of the paths: in a text template, which is no YAML, or for a file's first changed line.
 	Span *text.Span
 	// Note says what part the place has in a finding, if that needs saying.
 	Note string

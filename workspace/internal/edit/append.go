@@ -1,25 +1,32 @@
 package edit
 
 import (
+	"maps"
 	"strings"
 
+	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace/internal/syntax"
 )
 
-// Append returns the edits that add entries to the mapping at a place, in its style, or nil.
+// Append returns the edits that add entries to the mapping at a path, in its style, or nil.
 // write gives them as a block whose keys are at a column, with a line break before each.
-func (e *Editor) Append(place syntax.Place, write func(column int) string) []Edit {
-	if end, isBlock := e.slotIn(place); isBlock {
-		return []Edit{Insert(end.offset, strings.ReplaceAll(write(end.column), "\n", e.lineBreak()))}
-	}
-	mapping := place.Value
-	if mapping.Style != syntax.FlowMapping {
+func (e *Editor) Append(at schema.Path, write func(column int) string) (edits []Edit) {
+	if e.exhausted() {
 		return nil
 	}
-	object := syntax.SpellJSON(syntax.Parse(syntax.Source{Text: write(0)}).Value)
-	added := object[len("{") : len(object)-len("}")]
-	if len(mapping.Entries) > 0 {
-		added += ", "
+	place, entries := e.d.Find(at), schema.Get[schema.Object](syntax.Parse(syntax.Source{Text: write(0)}).Value)
+	want, mapping := e.valueWith(at)
+	if mapping == nil || len(entries) == 0 {
+		return nil
 	}
-	return []Edit{Insert(mapping.Span.Start+strings.Index(e.d.Written[mapping.Span.Start:], "{")+1, added)}
+	if end, isBlock := e.slotIn(place); isBlock {
+		edits = []Edit{Insert(end.offset, strings.ReplaceAll(write(end.column), "\n", e.lineBreak()))}
+	} else {
+		object := syntax.SpellJSON(entries)
+		edits = e.add(place, nil, []string{object[len("{") : len(object)-len("}")]})
+	}
+	if maps.Copy(mapping, entries); !e.gives(edits, want) {
+		return nil
+	}
+	return edits
 }

@@ -13,12 +13,12 @@ func (s *Source) Watch(ctx context.Context, changed func()) {
 	watcher := NewWatcher()
 	watcher.Matters = s.matters
 	s.watcher.Store(watcher)
-	rescan := func(touched []string) {
-		if s.Scan(ctx, touched...) {
+	rescan := func(touched []string, areAll bool) {
+		if s.scan(ctx, touched, areAll) {
 			changed()
 		}
 	}
-	rescan(nil)
+	rescan(nil, false)
 	watcher.Run(ctx, rescan)
 }
 

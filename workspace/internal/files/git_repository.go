@@ -68,22 +68,6 @@ func gitFolders(top string, read func(path string) string) (own, common string) 
 	return own, cmp.Or(resolveFrom(own, strings.TrimRight(read(filepath.Join(own, "commondir")), "\r\n")), own)
 }
 
-// resolveFrom returns a path that is absolute or relative to a folder as an absolute one. "" stays "".
-func resolveFrom(folder, path string) string {
-	if path == "" || filepath.IsAbs(path) {
-		return filepath.FromSlash(path)
-	}
-	return filepath.Join(folder, path)
-}
-
-// realPath resolves the links in a path, if it exists.
-func realPath(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	return path
-}
-
 // readIgnoreFile returns the text of a folder's .gitignore, or "". Git follows no link of that name.
 func readIgnoreFile(folder string) string {
 	path := filepath.Join(folder, ignoreFileName)

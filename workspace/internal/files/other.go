@@ -84,9 +84,11 @@ func (d *disk) look(path string) Info {
 	} else if path == root {
 		return Info{Resolved: root, IsDir: true}
 	}
-	d.source.watchFolderOf(path)
+	if filepath.Base(path) != gitName || Within(d.source.Root, path) { // the search for .git leads through the home folder
+		d.source.watchFolderOf(path)
+	}
 	info, err := os.Lstat(path)
-	if Within(root, path) && (err != nil || info.Mode()&fs.ModeSymlink == 0) {
+	if Within(root, path) && (err != nil || info.Mode()&(fs.ModeSymlink|fs.ModeIrregular) == 0) {
 		// Each folder on the way is looked at once, and is watched too.
 		if resolved := d.inResolvedFolder(path); err == nil {
 			return Info{resolved, info.IsDir()}

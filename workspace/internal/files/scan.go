@@ -17,15 +17,32 @@ import (
 func (s *Source) Include(paths ...string) {
 	s.scanning.Lock()
 	defer s.scanning.Unlock()
-	s.named = append(s.named, paths...)
+	s.named, s.listing = append(s.named, paths...), nil
 }
 
 // Scan brings the state up to date with the disk, and reports whether that
 // changed it. It reads the touched files, and those whose size or time differ.
 func (s *Source) Scan(ctx context.Context, touched ...string) (changed bool) {
+	return s.scan(ctx, touched, false)
+}
+
+// scan looks at no other file if the touched ones are all that has changed, and have only been written to.
+func (s *Source) scan(ctx context.Context, touched []string, areAll bool) (changed bool) {
 	s.scanning.Lock()
 	defer s.scanning.Unlock()
-	old, walker := s.State().disk, s.list(ctx)
+	old := s.State().disk
+	changesListing := func(path string) bool {
+		info, err := os.Lstat(path)
+		return old.byPath[path] == nil || err != nil || !info.Mode().IsRegular()
+	}
+	keepsListing := areAll && s.listing != nil && !slices.ContainsFunc(touched, changesListing)
+	if !keepsListing {
+		s.listing = s.list(ctx)
+	}
+	walker := s.listing
+	if ctx.Err() != nil || s.watcher.Load() == nil {
+		s.listing = nil
+	}
 	suspect := make(map[string]bool, len(touched))
 	for _, path := range touched {
 		suspect[path] = true
@@ -33,7 +50,9 @@ func (s *Source) Scan(ctx context.Context, touched ...string) (changed bool) {
 	found := make([]*File, len(walker.Files))
 	parallel.For(ctx, len(found), func(i int) {
 		path := walker.Files[i]
-		if standing := s.standing(path, walker.Nested); standing != Excluded {
+		if known := old.byPath[path]; keepsListing && known != nil && !known.isLink && !suspect[path] {
+			found[i] = known
+		} else if standing := s.standing(path, walker.Nested); standing != Excluded {
 			found[i] = s.readFile(path, standing, old.byPath[path], suspect[path])
 		}
 	})

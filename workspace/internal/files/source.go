@@ -41,7 +41,9 @@ type Source struct {
 	// scanning is held for a whole scan, and guards named.
 	scanning sync.Mutex
 	named    []string
-	watcher  atomic.Pointer[Watcher]
+	// listing is the last walk while the disk is watched. It is guarded by scanning.
+	listing *Walker
+	watcher atomic.Pointer[Watcher]
 	// watched has folders, and followed the paths that matter for the sake of others, such as the targets of links.
 	watched, followed sync.Map
 

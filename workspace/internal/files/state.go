@@ -4,7 +4,6 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 )
 
@@ -142,33 +141,6 @@ func (s *State) Relative(path string) string {
 		path = relative
 	}
 	return filepath.ToSlash(path)
-}
-
-// Within reports whether path is folder or lies below it.
-func Within(folder, path string) bool {
-	const separator = string(filepath.Separator)
-	rest, ok := strings.CutPrefix(path, folder)
-	return ok && (rest == "" || strings.HasPrefix(rest, separator) || strings.HasSuffix(folder, separator))
-}
-
-// Split is [filepath.Dir] and [filepath.Base] of a clean path. It spares cleaning it again, for what is done with every file.
-func Split(path string) (folder, name string) {
-	folder, name = filepath.Split(path)
-	if isTop := len(folder) <= len(filepath.VolumeName(folder))+1; isTop {
-		return folder, name
-	}
-	return folder[:len(folder)-1], name
-}
-
-// Absolute returns clean paths for some that are absolute, or relative to a root.
-func Absolute(root string, paths []string) (absolute []string) {
-	for _, path := range paths {
-		if !filepath.IsAbs(path) {
-			path = filepath.Join(root, path)
-		}
-		absolute = append(absolute, filepath.Clean(path))
-	}
-	return absolute
 }
 
 // Paths returns the paths of files.

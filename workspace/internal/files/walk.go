@@ -114,16 +114,3 @@ func (w *Walker) addUnreadable(path string, err error) {
 	}
 	w.Unreadable[path] = err
 }
-
-// Names splits a path into its names below root. ok is false for a path outside root.
-func Names(root, path string) (names []string, ok bool) {
-	const separator = string(filepath.Separator)
-	if path == root {
-		return nil, true
-	}
-	rest, ok := strings.CutPrefix(path, strings.TrimSuffix(root, separator)+separator)
-	if !ok {
-		return nil, false
-	}
-	return strings.Split(rest, separator), true
-}

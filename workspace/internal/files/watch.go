@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"runtime"
 	"slices"
 	"sync"
 	"time"
@@ -17,6 +18,8 @@ const (
 	// settleTime lets a burst of changes, such as a switch of branch, end.
 	settleTime = 30 * time.Millisecond
 	pollTime   = 2 * time.Second
+	// pollRest is how many times as long as a look took the next one waits, if that is over pollTime.
+	pollRest = 100
 )
 
 // A Watcher tells when folders change. If the system refuses to watch one, it
@@ -40,13 +43,14 @@ type Watcher struct {
 
 // NewWatcher returns a watcher of no folders yet. [Watcher.Run] releases it.
 func NewWatcher() *Watcher {
-	w := &Watcher{polling: make(chan struct{}), wake: make(chan struct{}, 1)}
-	events, err := fsnotify.NewBufferedWatcher(256)
-	if err != nil {
-		w.events, w.add = &fsnotify.Watcher{}, func(string) error { return err }
-		return w
+	w := &Watcher{events: new(fsnotify.Watcher), polling: make(chan struct{}), wake: make(chan struct{}, 1)}
+	w.add = func(string) error { return errors.ErrUnsupported }
+	// On Windows a watch keeps the folders above it from being renamed, and kqueue opens every file.
+	if runtime.GOOS == "linux" {
+		if events, err := fsnotify.NewBufferedWatcher(256); err == nil {
+			w.events, w.add = events, events.Add
+		}
 	}
-	w.events, w.add = events, events.Add
 	return w
 }
 
@@ -76,9 +80,9 @@ func (w *Watcher) takeNoticed() []string {
 	return slices.DeleteFunc(noticed, func(path string) bool { return !w.Matters(path) })
 }
 
-// Run calls changed, with the files known to be touched, whenever anything may
-// have changed. It returns when ctx ends.
-func (w *Watcher) Run(ctx context.Context, changed func(touched []string)) {
+// Run calls changed whenever anything may have changed, with the files known to be touched,
+// and whether those are all. It returns when ctx ends.
+func (w *Watcher) Run(ctx context.Context, changed func(touched []string, areAll bool)) {
 	lost := make(chan struct{}, 1)
 	if w.events.Events != nil {
 		go w.drainErrors(lost)
@@ -86,16 +90,20 @@ func (w *Watcher) Run(ctx context.Context, changed func(touched []string)) {
 	}
 	var touched []string
 	var due, poll <-chan time.Time
+	areAll := true
 	for startPolling := w.polling; ; {
 		select {
 		case <-ctx.Done():
 			return
 		case <-startPolling:
-			startPolling, poll = nil, time.Tick(pollTime)
+			startPolling, poll = nil, time.After(pollTime)
 			continue
 		case <-due:
-			changed(touched)
-			touched, due = nil, nil
+			started := time.Now()
+			if changed(touched, areAll); startPolling == nil && !areAll {
+				poll = time.After(max(pollTime, pollRest*time.Since(started)))
+			}
+			touched, areAll, due = nil, true, nil
 			continue
 		case event := <-w.events.Events:
 			if event.Has(fsnotify.Rename) {
@@ -112,7 +120,9 @@ func (w *Watcher) Run(ctx context.Context, changed func(touched []string)) {
 			}
 			touched = append(touched, noticed...)
 		case <-lost:
+			areAll = false
 		case <-poll:
+			areAll = false
 		}
 		if due == nil {
 			due = time.After(settleTime)

@@ -18,7 +18,7 @@ func TestWatcherPollsOnlyOnceTheWatchLimitIsReached(t *testing.T) {
 			ctx, cancel := context.WithTimeout(t.Context(), 3*pollTime) // on the test's own clock
 			defer cancel()
 			looks := 0
-			w.Run(ctx, func([]string) { looks++ })
+			w.Run(ctx, func([]string, bool) { looks++ })
 			if (looks > 1) != polls {
 				t.Errorf("after the error %v there were %d looks", refusal, looks)
 			}

@@ -4,11 +4,14 @@ import (
 	"slices"
 	"strings"
 
+	"cmp"
+
 	"github.com/crd-ls/crd-ls/internal/gotemplate"
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace/internal/document"
 	"github.com/crd-ls/crd-ls/workspace/internal/guide"
 	"github.com/crd-ls/crd-ls/workspace/internal/query"
+	"github.com/crd-ls/crd-ls/workspace/internal/scope"
 	"github.com/crd-ls/crd-ls/workspace/text"
 )
 
@@ -138,4 +141,27 @@ func (a actionCursor) uses() (places []document.Place) {
 		}
 	}
 	return places
+}
+
+// inTemplate returns the scopes of the YAML that a text template prints at an offset, or nil if its text says as much.
+func inTemplate(t *guide.Template, offset int, value any) []scope.Scope {
+	if t == nil {
+		return nil
+	}
+	sc, above := t.Landing(offset)
+	if sc.Object = schema.Get[schema.Object](value); sc.Kind == nil || len(above) == 0 && schema.GVKOf(value) == sc.GVK {
+		return nil
+	}
+	if len(above) > 0 {
+		sc = scope.Scope{Object: sc.Object, FileFields: cmp.Or(sc.Fields().At(above), new(schema.Field))}
+	}
+	return []scope.Scope{sc}
+}
+
+// textAround returns the YAML of a file around an offset. The template may be nil.
+func textAround(c *query.Ctx, t *guide.Template, path string, offset int) *document.File {
+	if t == nil {
+		return document.Open(c, path)
+	}
+	return document.NewFile(path, t.Templates[t.Source].AsYAML(offset), document.DialectOf(c))
 }

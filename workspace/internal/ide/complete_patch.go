@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/go-openapi/jsonpointer"
+
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace/internal/document"
 	"github.com/crd-ls/crd-ls/workspace/internal/scope"
@@ -60,7 +62,7 @@ func pathOfPointer(pointer string) (path schema.Path) {
 		if index, err := strconv.Atoi(token); err == nil || token == "-" {
 			path = append(path, index)
 		} else {
-			path = append(path, unescapePointer.Replace(token))
+			path = append(path, jsonpointer.Unescape(token))
 		}
 	}
 	return path

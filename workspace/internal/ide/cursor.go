@@ -3,7 +3,7 @@
 //
 // Invariants:
 //   - It knows no protocol and no system. All that it says of a kind comes through [schema.Kind].
-//   - It keeps nothing: a question parses the one document that it is about.
+//   - It keeps nothing between questions.
 package ide
 
 import (

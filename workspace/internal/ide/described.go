@@ -1,12 +1,7 @@
 package ide
 
 import (
-	"cmp"
-	"slices"
-	"strings"
-
 	"github.com/crd-ls/crd-ls/schema"
-	"github.com/crd-ls/crd-ls/workspace/internal/document"
 	"github.com/crd-ls/crd-ls/workspace/internal/guide"
 	"github.com/crd-ls/crd-ls/workspace/internal/query"
 	"github.com/crd-ls/crd-ls/workspace/internal/scope"
@@ -33,40 +28,4 @@ func onlyBlock(source string, block text.Span) (only syntax.Source, start int) {
 		}
 	}
 	return syntax.Source{Text: string(blanked)}, start
-}
-
-// inTemplate returns the scopes of the YAML that a text template prints at an offset, or nil if its text says as much.
-func inTemplate(t *guide.Template, offset int, value any) []scope.Scope {
-	if t == nil {
-		return nil
-	}
-	sc, above := t.Landing(offset)
-	if sc.Object = schema.Get[schema.Object](value); sc.Kind == nil || len(above) == 0 && schema.GVKOf(value) == sc.GVK {
-		return nil
-	}
-	if len(above) > 0 {
-		sc = scope.Scope{Object: sc.Object, FileFields: cmp.Or(sc.Fields().At(above), new(schema.Field))}
-	}
-	return []scope.Scope{sc}
-}
-
-// textAround returns the YAML of a file around an offset. The template may be nil.
-func textAround(c *query.Ctx, t *guide.Template, path string, offset int) *document.File {
-	if t == nil {
-		return document.Open(c, path)
-	}
-	return document.NewFile(path, t.Templates[t.Source].AsYAML(offset), document.DialectOf(c))
-}
-
-// locations returns places in order, each once. One without a File is left out.
-func locations(c *query.Ctx, places []document.Place) (found []document.Location) {
-	for _, place := range places {
-		if place.File != "" {
-			found = append(found, locate(c, place))
-		}
-	}
-	slices.SortFunc(found, func(a, b document.Location) int {
-		return cmp.Or(strings.Compare(a.Path, b.Path), a.Range.Start.Line-b.Range.Start.Line, a.Range.Start.Column-b.Range.Start.Column)
-	})
-	return slices.Compact(found)
 }

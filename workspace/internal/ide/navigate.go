@@ -3,6 +3,9 @@ package ide
 import (
 	"slices"
 
+	"cmp"
+	"strings"
+
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace/internal/document"
 	"github.com/crd-ls/crd-ls/workspace/internal/guide"
@@ -117,4 +120,17 @@ func References(c *query.Ctx, path string, offset int, withDeclaration bool) (fo
 	})
 	found.Found = slices.Compact(found.Found)
 	return found, err
+}
+
+// locations returns places in order, each once. One without a File is left out.
+func locations(c *query.Ctx, places []document.Place) (found []document.Location) {
+	for _, place := range places {
+		if place.File != "" {
+			found = append(found, locate(c, place))
+		}
+	}
+	slices.SortFunc(found, func(a, b document.Location) int {
+		return cmp.Or(strings.Compare(a.Path, b.Path), a.Range.Start.Line-b.Range.Start.Line, a.Range.Start.Column-b.Range.Start.Column)
+	})
+	return slices.Compact(found)
 }

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/go-openapi/jsonpointer"
+
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace/internal/classify"
 	"github.com/crd-ls/crd-ls/workspace/internal/document"
@@ -192,7 +194,7 @@ func usesInPatch(d *document.Document, fields []schema.Path) (uses []use) {
 			var steps []string
 			for _, token := range strings.Split(schema.Get[string](operation, key), "/")[1:] {
 				end += len("/") + len(token)
-				if steps = append(steps, unescapePointer.Replace(token)); isField(steps) {
+				if steps = append(steps, jsonpointer.Unescape(token)); isField(steps) {
 					uses = append(uses, use{at, d.Inside(d.Find(at).Value, schema.Range{Start: end - len(token), End: end}), true})
 				}
 			}
@@ -203,8 +205,6 @@ func usesInPatch(d *document.Document, fields []schema.Path) (uses []use) {
 	}
 	return uses
 }
-
-var unescapePointer = strings.NewReplacer("~1", "/", "~0", "~")
 
 // isStep reports whether a step of a JSON pointer is that of a field's path.
 func isStep(token string, step any) bool {

@@ -136,7 +136,11 @@ func (r *reader) read() *Links {
 	r.Namespace = schema.Get[string](r.object, "metadata", "namespace")
 	if !isKnown || kind.Kind == installsChart {
 		for _, path := range makerNames {
-			r.each(r.object, nil, path, func(name any, _ schema.Path) { r.Makes = append(r.Makes, textOf(name)) })
+			r.each(r.object, nil, path, func(value any, _ schema.Path) {
+				if name := textOf(value); name != "" {
+					r.Makes = append(r.Makes, name)
+				}
+			})
 		}
 	}
 	r.addReferences(r.object, nil, row.references)

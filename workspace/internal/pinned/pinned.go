@@ -169,12 +169,16 @@ func Holds(c *query.Ctx, path string) bool {
 
 // Shown is [files.Relative], but for a path in fetched content, which it gives from the top of that.
 func Shown(c *query.Ctx, path string) string {
-	if _, inside, isBelow := strings.Cut(filepath.ToSlash(path), "/"+pin.ContentName+"/"); isBelow && Holds(c, path) {
-		return inside
-	} else if Holds(c, path) {
-		return "a fetched file"
+	if !Holds(c, path) {
+		return files.Relative(c, path)
 	}
-	return files.Relative(c, path)
+	names := strings.Split(filepath.ToSlash(path), "/")
+	for i := 1; i < len(names)-1; i++ {
+		if names[i] == pin.ContentName && pin.IsBundleName(names[i-1]) {
+			return strings.Join(names[i+1:], "/")
+		}
+	}
+	return "a fetched file"
 }
 
 // IsTemplate reports whether a path is that of a template which came with fetched content.

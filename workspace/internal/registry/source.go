@@ -48,7 +48,7 @@ func (s *Source) Manifest() schema.Object {
 	return s.itemOf(s.read())
 }
 
-// load parses a template whose outline came from an earlier process.
+// load parses a template of which only the outline is at hand.
 func (s *Source) load() schema.Object {
 	d := s.read()
 	s.indexKeys(func() *document.Document { return d }) // an instance has changed, and may well have a finding

@@ -183,3 +183,6 @@ var Build = query.Define("render.build", func(c *query.Ctx, root Root) (output *
 func (f Fault) SaysUnbuilt() bool {
 	return slices.Contains([]schema.Code{schema.CodeNotBuilt, schema.CodeNotFetched, schema.CodeStalePin, schema.CodeInternalError}, f.Code)
 }
+
+// NameCharacters are allowed nearly everywhere, so a part of a name that has others is the likely cause of its fault.
+const NameCharacters = "abcdefghijklmnopqrstuvwxyz0123456789.-"

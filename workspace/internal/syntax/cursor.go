@@ -114,14 +114,14 @@ func completionsAt(s string, offset int) []completion {
 		tries = []completion{{" ", "", offset}}
 	}
 	tries = append(tries, completion{tailAt: offset}, completion{tail: ",", tailAt: wordEnd})
-	if closers := unclosed(before + after); closers != "" {
+	if closers := closersFor(before + after); closers != "" {
 		tries = append(tries, completion{tail: closers, tailAt: end}, completion{tail: closers + ":", tailAt: end})
 	}
 	return tries
 }
 
-// unclosed returns the quotes and brackets that a line leaves open, as the text that closes them.
-func unclosed(line string) string {
+// closersFor returns the quotes and brackets that a line leaves open, as the text that closes them.
+func closersFor(line string) string {
 	var open []byte
 	for i := 0; i < len(line); i++ {
 		switch c := line[i]; {

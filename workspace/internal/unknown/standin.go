@@ -50,33 +50,54 @@ func (u unknown) hash(i int) uint32 {
 
 // withStandIns returns a copy of an object in which each unknown value has its stand-in.
 func withStandIns(object schema.Object, root *schema.Field, unknowns []unknown) schema.Object {
+	var changes []change
 	for _, u := range unknowns {
 		if !u.onKey && !u.isProgram() {
-			object = with(object, u.at, u.standIn(root.At(u.at))).(schema.Object)
+			changes = append(changes, change{u.at, u.standIn(root.At(u.at))})
 		}
 	}
-	return object
+	if changes == nil {
+		return object
+	}
+	return withAll(object, changes).(schema.Object)
 }
 
-// with returns root with another value at a path. It copies only the way there.
-func with(root any, at schema.Path, value any) any {
-	if len(at) == 0 {
-		return value
+// with returns root with another value at a path.
+func with(root any, at schema.Path, value any) any { return withAll(root, []change{{at, value}}) }
+
+// A change is another value for a path.
+type change struct {
+	at    schema.Path
+	value any
+}
+
+// withAll returns root with some changes. It copies only the ways there, each once.
+func withAll(root any, changes []change) any {
+	below := map[any][]change{}
+	for _, c := range changes {
+		if len(c.at) == 0 {
+			return c.value
+		}
+		below[c.at[0]] = append(below[c.at[0]], change{c.at[1:], c.value})
 	}
 	switch parent := root.(type) {
 	case schema.Object:
-		key, _ := at[0].(string)
 		parent = maps.Clone(parent)
-		parent[key] = with(parent[key], at[1:], value)
-		if _, gone := parent[key].(absent); gone {
-			delete(parent, key)
+		for step, changes := range below {
+			key, _ := step.(string)
+			parent[key] = withAll(parent[key], changes)
+			if _, gone := parent[key].(absent); gone {
+				delete(parent, key)
+			}
 		}
 		return parent
 	case []any:
-		if i, ok := at[0].(int); ok && i < len(parent) {
-			parent = slices.Clone(parent)
-			if item := with(parent[i], at[1:], value); schema.TypeOf(item) != "null" {
-				parent[i] = item
+		parent = slices.Clone(parent)
+		for step, changes := range below {
+			if i, ok := step.(int); ok && i < len(parent) {
+				if item := withAll(parent[i], changes); schema.TypeOf(item) != "null" {
+					parent[i] = item
+				}
 			}
 		}
 		return parent

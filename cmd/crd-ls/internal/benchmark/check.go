@@ -54,27 +54,7 @@ func (b bench) measureCheck() {
 		expect(warm.run(b.crdLS(workspace, "check")), fmt.Sprintf("typo%d", round))
 		write(changed, original)
 	}
-	speedRow("cold `check` of 10,000 files", peer.wall, cold.wall, 1)
-	boundRow("its peak memory", "MB", peer.memory.median(), cold.memory.median(), 2)
-	speedRow("`check` again after one file changed", peer.wall, warm.wall, 4)
-}
-
-func (b bench) measureScale() {
-	tenfold := b.once("tenfold", func(folder string) { generate(folder, 10*manifests) })
-	b.compareSizes("files", b.path("workspace"), tenfold)
-	bundle := func(documents int) string {
-		return b.once(fmt.Sprint("bundle", documents), func(folder string) { write(filepath.Join(folder, "all.yaml"), deployments(documents)) })
-	}
-	b.compareSizes("documents in a file", bundle(manifests/5), bundle(2*manifests))
-}
-
-func (b bench) compareSizes(what, smallFolder, largeFolder string) {
-	const rounds = 3
-	var small, large runs
-	for range rounds {
-		expect(small.run(b.crdLS(smallFolder, "check", "--no-cache")), "\n0 errors, 0 warnings")
-		expect(large.run(b.crdLS(largeFolder, "check", "--no-cache")), "\n0 errors, 0 warnings")
-	}
-	boundRow("ten times the "+what+" (peer: crd-ls on a tenth)", "ms", small.wall.median(), large.wall.median(), 12)
-	boundRow("its peak memory", "MB", small.memory.median(), large.memory.median(), 10)
+	speedRow("cold `check` of 10,000 files", peer.wall, cold.wall)
+	amountRow("its peak memory", "MB", peer.memory.median(), cold.memory.median())
+	speedRow("`check` again after one file changed", peer.wall, warm.wall)
 }

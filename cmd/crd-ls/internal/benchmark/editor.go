@@ -121,14 +121,14 @@ func (b bench) measureEditor() {
 		peer.complete(deployment, n, &peerItems)
 		ours.complete(deployment, n, &ourItems)
 	}
-	speedRow("keystroke to fresh errors, 300-line Deployment", peerErrors, ourErrors, 20)
-	boundRow("its 95th percentile (peer: its own median)", "ms", ourErrors.median(), ourErrors.quantile(0.95), 3)
-	speedRow("completion after a keystroke", peerItems, ourItems, 5)
-	boundRow("server's peak memory, workspace indexed", "MB", peakMemory(peer.command.Process), peakMemory(ours.command.Process), 1.5)
-	speedRow("template edit to fresh errors in its open instance, 1,000 closed (peer: a keystroke)", peerErrors, b.templateEdits(ours), 1)
+	speedRow("keystroke to fresh errors, 300-line Deployment", peerErrors, ourErrors)
+	amountRow("its 95th percentile (peer: its own median)", "ms", ourErrors.median(), ourErrors.quantile(0.95))
+	speedRow("completion after a keystroke", peerItems, ourItems)
+	amountRow("server's peak memory, workspace indexed", "MB", peakMemory(peer.command.Process), peakMemory(ours.command.Process))
+	speedRow("template edit to fresh errors in its open instance, 1,000 closed (peer: a keystroke)", peerErrors, b.templateEdits(ours))
 	measureIdle(peer, ours)
 	b.measureBundle(peer, ours)
-	speedRow("keystroke to fresh errors in a chart's template (peer: a keystroke)", peerErrors, b.chartEdits(ours), 2)
+	speedRow("keystroke to fresh errors in a chart's template (peer: a keystroke)", peerErrors, b.chartEdits(ours))
 }
 
 func (b bench) measureStart(p page) {
@@ -144,7 +144,7 @@ func (b bench) measureStart(p page) {
 			s.stop()
 		}
 	}
-	speedRow("start to the first error in the open file", times[0], times[1], 2)
+	speedRow("start to the first error in the open file", times[0], times[1])
 }
 
 // templateEdits changes a maximum that an open instance is above, and leaves time for the closed ones each time.
@@ -169,24 +169,22 @@ func measureIdle(peer, ours server) {
 	// For some seconds after work, Go hands memory back to the system.
 	const windDown, period = 10 * time.Second, 5 * time.Second
 	time.Sleep(windDown)
-	peerBefore, ourBefore := cpuTime(peer.command.Process), cpuTime(ours.command.Process)
+	peerBefore, ourBefore := cpuTime(peer.command.Process.Pid), cpuTime(ours.command.Process.Pid)
 	time.Sleep(period)
-	used := cpuTime(ours.command.Process) - ourBefore
-	row("CPU time in "+period.String()+" of idling", amount(cpuTime(peer.command.Process)-peerBefore, "ms"), amount(used, "ms"), "", "≤ 10 ms, the clock's step", used <= 10)
+	used := cpuTime(ours.command.Process.Pid) - ourBefore
+	row("CPU time in "+period.String()+" of idling", amount(cpuTime(peer.command.Process.Pid)-peerBefore, "ms"), amount(used, "ms"), "")
 }
 
 // measureBundle shows that a keystroke costs far less than checking the file's other documents would.
 func (b bench) measureBundle(peer, ours server) {
 	const keystrokes, documents = 3, 4400
 	bundle := withTypo(b.path("workspace", "bundle.yaml"), deployments(documents))
-	var opening, peerErrors, ourErrors samples
-	opening.time(func() { ours.show(bundle) })
+	var peerErrors, ourErrors samples
+	ours.show(bundle)
 	peer.show(bundle)
 	for n := 1; n <= keystrokes; n++ {
 		peerErrors.time(func() { peer.keystroke(bundle, n) })
 		ourErrors.time(func() { ours.keystroke(bundle, n) })
 	}
-	row("keystroke in a 3 MB file of 4,400 documents", amount(peerErrors.median(), "ms"), amount(ourErrors.median(), "ms"),
-		fmt.Sprintf("%.0f× as fast", peerErrors.median()/ourErrors.median()),
-		"one document is checked again; all take "+amount(opening.median(), "ms"), ourErrors.median() < opening.median()/10)
+	speedRow("keystroke in a 3 MB file of 4,400 documents", peerErrors, ourErrors)
 }

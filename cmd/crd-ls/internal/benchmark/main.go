@@ -37,6 +37,8 @@ func main() {
 	parts := flag.String("parts", "check,editor,scale", "the parts of the table to measure")
 	repository := flag.String("overlays", "", "also measure the overlays in this `checkout`, such as one of kubeflow/manifests; needs kubectl")
 	library := flag.String("policies", "", "also measure a keystroke beside the policies in this `checkout` of gatekeeper-library")
+	flux := flag.String("flux", "", "also measure the Flux repository in this `checkout`, such as one of hmcts/sds-flux-config")
+	charts := flag.String("charts", "", "also measure the charts in this `checkout`, such as one of prometheus-community/helm-charts; needs helm")
 	flag.Parse()
 	if *folder == "" {
 		*folder = must(os.MkdirTemp("", "crd-ls-benchmark"))
@@ -45,13 +47,20 @@ func main() {
 	b := bench(must(filepath.Abs(*folder)))
 	b.prepare()
 	fmt.Printf("%s, %d cores, %s, load %s\n\n", processor(), runtime.NumCPU(), runtime.Version(), strings.Fields(read("/proc/loadavg"))[0])
-	fmt.Println("| what | peer | crd-ls | ratio | target | met |\n| --- | --- | --- | --- | --- | --- |")
+	fmt.Println("| what | peer | crd-ls | ratio |\n| --- | --- | --- | --- |")
 	chosen := strings.Split(*parts, ",")
 	if slices.Contains(chosen, "check") {
 		b.measureCheck()
+		b.measureReleases()
 	}
 	if *repository != "" {
 		b.measureOverlays(must(filepath.Abs(*repository)))
+	}
+	if *flux != "" {
+		b.measureFlux(must(filepath.Abs(*flux)))
+	}
+	if *charts != "" {
+		b.measureCharts(must(filepath.Abs(*charts)))
 	}
 	if slices.Contains(chosen, "editor") {
 		b.measureEditor()

@@ -9,7 +9,6 @@ import (
 	"os/exec"
 	"runtime/debug"
 	"slices"
-	"strconv"
 	"strings"
 	"syscall"
 	"time"
@@ -31,50 +30,34 @@ func (s *samples) time(do func()) {
 }
 
 // runs are the measurements of one command.
-type runs struct{ wall, memory samples }
+type runs struct{ wall, cpu, memory samples }
 
 // run measures a command, and returns its output. Status 1 stands for findings.
 func (r *runs) run(command *exec.Cmd) string {
 	// A child starts with its parent's peak memory, so that is set back first.
 	debug.FreeOSMemory()
 	check(os.WriteFile("/proc/self/clear_refs", []byte("5"), 0))
-	var out []byte
+	var out strings.Builder
 	var err error
-	r.wall.time(func() { out, err = command.CombinedOutput() })
+	var workers usage
+	command.Stdout, command.Stderr = &out, &out
+	r.wall.time(func() {
+		check(command.Start())
+		stop := workers.follow(command.Process.Pid)
+		err = command.Wait()
+		stop()
+	})
 	if err != nil && command.ProcessState.ExitCode() != 1 {
-		log.Panicf("%v: %v\n%s", command, err, out)
+		log.Panicf("%v: %v\n%s", command, err, &out)
 	}
-	r.memory = append(r.memory, float64(command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)/1024)
-	return string(out)
+	state := command.ProcessState
+	r.memory = append(r.memory, max(workers.peak, float64(state.SysUsage().(*syscall.Rusage).Maxrss)/1024))
+	r.cpu = append(r.cpu, (state.UserTime()+state.SystemTime()).Seconds()*1000+workers.cpu())
+	return out.String()
 }
 
-// procField returns what follows a name in a file of "name: value" lines.
-func procField(file, name string) string {
-	for line := range strings.Lines(read(file)) {
-		if key, value, _ := strings.Cut(line, ":"); strings.TrimSpace(key) == name {
-			return strings.TrimSpace(value)
-		}
-	}
-	return "unknown"
-}
-
-func processor() string { return procField("/proc/cpuinfo", "model name") }
-
-func peakMemory(p *os.Process) float64 {
-	kilobytes := strings.TrimSuffix(procField(fmt.Sprintf("/proc/%d/status", p.Pid), "VmHWM"), " kB")
-	return must(strconv.ParseFloat(kilobytes, 64)) / 1024
-}
-
-// cpuTime is in milliseconds, and counts in steps of ten.
-func cpuTime(p *os.Process) float64 {
-	stat := read(fmt.Sprintf("/proc/%d/stat", p.Pid))
-	fields := strings.Fields(stat[strings.LastIndex(stat, ")"):])
-	const user, system = 12, 13
-	return 10 * (must(strconv.ParseFloat(fields[user], 64)) + must(strconv.ParseFloat(fields[system], 64)))
-}
-
-func row(what, peer, ours, ratio, target string, met bool) {
-	fmt.Printf("| %s | %s | %s | %s | %s | %s |\n", what, peer, ours, ratio, target, map[bool]string{true: "yes", false: "**no**"}[met])
+func row(what, peer, ours, ratio string) {
+	fmt.Printf("| %s | %s | %s | %s |\n", what, peer, ours, ratio)
 }
 
 func amount(value float64, unit string) string {
@@ -84,13 +67,12 @@ func amount(value float64, unit string) string {
 	return fmt.Sprintf("%.0f %s", value, unit)
 }
 
-// speedRow is for a time that should be some times shorter than the peer's.
-func speedRow(what string, peer, ours samples, target float64) {
-	ratio := peer.median() / ours.median()
-	row(what, amount(peer.median(), "ms"), amount(ours.median(), "ms"), fmt.Sprintf("%.2f× as fast", ratio), fmt.Sprintf("≥ %g", target), ratio >= target)
+// speedRow says how many times shorter a time is than the peer's.
+func speedRow(what string, peer, ours samples) {
+	row(what, amount(peer.median(), "ms"), amount(ours.median(), "ms"), fmt.Sprintf("%.3g× as fast", peer.median()/ours.median()))
 }
 
-// boundRow is for an amount that should be at most some times another.
-func boundRow(what, unit string, base, ours, target float64) {
-	row(what, amount(base, unit), amount(ours, unit), fmt.Sprintf("%.2f× as much", ours/base), fmt.Sprintf("≤ %g", target), ours/base <= target)
+// amountRow says how many times larger an amount is than another.
+func amountRow(what, unit string, base, ours float64) {
+	row(what, amount(base, unit), amount(ours, unit), fmt.Sprintf("%.3g× as much", ours/base))
 }

@@ -3,11 +3,8 @@
 package main
 
 import (
-	"fmt"
 	"io/fs"
 	"maps"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -16,27 +13,13 @@ import (
 	"sigs.k8s.io/yaml"
 )
 
-// measureOverlays compares a check of a repository with a loop that builds each overlay and pipes it to kubeconform.
+// measureOverlays compares a check of a repository with a build of each overlay.
 func (b bench) measureOverlays(repository string) {
-	const rounds = 3
-	schemas := b.path("overlay-schemas")
-	new(runs).run(b.crdLS(repository, "crds", "--format", "jsonschema", "--output-dir", schemas))
-	overlays := localOverlays(repository)
-	var peer samples
-	var ours runs
-	for range rounds {
-		peer.time(func() {
-			for _, overlay := range overlays {
-				build, validate := exec.Command("kubectl", "kustomize", overlay), b.kubeconform(schemas, "-ignore-missing-schemas")
-				validate.Stdin = must(build.StdoutPipe())
-				check(build.Start())
-				_, _ = validate.Run(), build.Wait() // a real repository has faults
-			}
-		})
-		check(os.RemoveAll(b.path("cache")))
-		expect(ours.run(b.crdLS(repository, "check")), "; checked ")
+	var builds [][]string
+	for _, overlay := range localOverlays(repository) {
+		builds = append(builds, []string{"kubectl", "kustomize", overlay})
 	}
-	speedRow(fmt.Sprintf("cold `check` of %s, %d overlays built", filepath.Base(repository), len(overlays)), peer, ours.wall, 3)
+	b.besidePipes(repository, "overlays", builds)
 }
 
 // remotePath matches a URL where a kustomization names a single file.

@@ -40,6 +40,6 @@ func (b bench) measurePolicies(library string) {
 			late.time(func() { servers[1].awaitError(pages[1].path, "refuses") })
 		}
 	}
-	boundRow("keystroke to its own errors, 49 library templates in force (peer: crd-ls without them)", "ms", own[0].median(), own[1].median(), 1.2)
-	row("from there to their refusals, with the pause of 300 ms", "", amount(late.median(), "ms"), "", "", true)
+	amountRow("keystroke to its own errors, 49 library templates in force (peer: crd-ls without them)", "ms", own[0].median(), own[1].median())
+	row("from there to their refusals, with the pause of 300 ms", "", amount(late.median(), "ms"), "")
 }

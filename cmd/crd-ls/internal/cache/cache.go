@@ -27,7 +27,7 @@ const (
 	// FolderVariable is the environment variable that moves the cache, or with the value [Off] turns it off.
 	FolderVariable = pin.CacheVariable
 	// Off is the value of [FolderVariable] for no cache.
-	Off = "off"
+	Off = pin.CacheOff
 
 	maxSize = 256 << 20
 	maxAge  = 30 * 24 * time.Hour
@@ -52,16 +52,10 @@ func Open(subject string) *Entry {
 }
 
 func folder() string {
-	if chosen := os.Getenv(FolderVariable); chosen == Off {
-		return ""
-	} else if chosen != "" {
-		return chosen
-	}
-	base, err := os.UserCacheDir()
-	if err != nil {
+	if os.Getenv(FolderVariable) == Off {
 		return ""
 	}
-	return filepath.Join(base, "crd-ls")
+	return pin.UserFolder("")
 }
 
 // thisProgram tells binaries apart without reading one, which would cost more than the cache saves.

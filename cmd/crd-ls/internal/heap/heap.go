@@ -35,18 +35,18 @@ func init() {
 }
 
 func paceFromNowOn(struct{}) {
-	if isUsers() || hurried.Load() {
+	if isTunedByUser() || hurried.Load() {
 		return
 	}
 	debug.SetGCPercent(frugal.growth(read().live))
 	runtime.AddCleanup(new(*int), paceFromNowOn, struct{}{}) // runs after the next collection
 }
 
-func isUsers() bool { return os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" }
+func isTunedByUser() bool { return os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" }
 
 // Hurry spends memory to save time, for the rest of the process.
 func Hurry() {
-	if !isUsers() && !hurried.Swap(true) {
+	if !isTunedByUser() && !hurried.Swap(true) {
 		go collectLate()
 	}
 }

@@ -47,7 +47,7 @@ func backoff(attempt int, response *http.Response) time.Duration {
 	return pause + rand.N(pause)
 }
 
-// attempts makes one request at a time, so that each retry and redirect has its own time limit and its own host's login.
+// attempts sends every request by itself, so that each retry and redirect has its own time limit and its own host's login.
 type attempts struct {
 	client *http.Client
 	logins func() []login

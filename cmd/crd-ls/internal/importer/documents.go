@@ -65,10 +65,11 @@ func (im *Importer) fromFolder(ctx context.Context, folder location) error {
 		if entry.IsDir() && name != "." && strings.HasPrefix(entry.Name(), ".") {
 			return fs.SkipDir
 		}
-		if !entry.Type().IsRegular() || !slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(name)) {
+		file := folder.join(name)
+		info, _ := os.Stat(file.path) // it follows links, and a broken one is passed over
+		if info == nil || !info.Mode().IsRegular() || !slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(name)) {
 			return nil
 		}
-		file := folder.join(name)
 		im.report("reading %s", file)
 		content, err := im.read(ctx, file)
 		if err != nil {

@@ -57,7 +57,7 @@ type Result struct {
 	Dropped, Kept []string
 }
 
-// Result returns all that has been done so far, in order.
+// Result returns all that has been done so far, each list sorted.
 func (im *Importer) Result() Result {
 	im.mu.Lock()
 	defer im.mu.Unlock()

@@ -36,15 +36,14 @@ func parseLocation(text string) (location, error) {
 	if parsed.Scheme != "http" && parsed.Scheme != "https" {
 		return location{}, fmt.Errorf("cannot read %s:// URLs; use https, http or a path", parsed.Scheme)
 	}
-	return location{url: parsed, path: parsed.Path}, nil
+	return location{url: parsed}, nil
 }
 
 func (l location) join(name string) location {
 	if l.url == nil {
 		return location{path: filepath.Join(l.path, filepath.FromSlash(name))}
 	}
-	joined := l.url.JoinPath(name)
-	return location{url: joined, path: joined.Path}
+	return location{url: l.url.JoinPath(name)}
 }
 
 // String leaves out the parts of a URL that can hold a secret.
@@ -88,7 +87,7 @@ func (im *Importer) download(ctx context.Context, from *url.URL) ([]byte, error)
 	}
 	content, err := io.ReadAll(io.LimitReader(response.Body, maxDownload+1))
 	if len(content) > maxDownload {
-		return nil, fmt.Errorf("it is larger than %d MB", maxDownload>>20)
+		return nil, tooLarge(maxDownload)
 	}
 	return content, err
 }
@@ -98,3 +97,5 @@ type notFound string
 
 func (e notFound) Error() string      { return "the server answered " + string(e) }
 func (notFound) Is(target error) bool { return target == fs.ErrNotExist }
+
+func tooLarge(limit int) error { return fmt.Errorf("it is larger than %d MB", limit>>20) }

@@ -184,7 +184,7 @@ func (im *Importer) fetch(ctx context.Context, p pin.Pin, locked pin.Entry) (dow
 	}
 	content, err := im.download(ctx, l.url)
 	if len(content) > maxFile {
-		err = fmt.Errorf("it is larger than %d MB", maxFile>>20)
+		err = tooLarge(maxFile)
 	}
 	return download{digest: digestOf(content), content: content}, err
 }

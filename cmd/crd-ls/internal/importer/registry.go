@@ -150,7 +150,7 @@ func (r registry) layer(ctx context.Context, descriptor ocispec.Descriptor) ([]b
 
 func readVerified(body io.Reader, descriptor ocispec.Descriptor) ([]byte, error) {
 	if descriptor.Size > maxDownload {
-		return nil, fmt.Errorf("it is larger than %d MB", maxDownload>>20)
+		return nil, tooLarge(maxDownload)
 	}
 	verifier := content.NewVerifyReader(body, descriptor)
 	text, err := io.ReadAll(verifier)

@@ -2,8 +2,8 @@ package report
 
 import (
 	"bytes"
-	"encoding/json"
 
+	"github.com/crd-ls/crd-ls/internal/jsonout"
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace/text"
 )
@@ -46,15 +46,8 @@ func writeJSON(w *bytes.Buffer, r *Result, _ Style) error {
 			diagnostics = append(diagnostics, d)
 		}
 	}
-	return encodeJSON(w, struct {
+	return jsonout.Write(w, struct {
 		Diagnostics []jsonDiagnostic `json:"diagnostics"`
 		Summary     Summary          `json:"summary"`
 	}{diagnostics, r.Summary()})
-}
-
-func encodeJSON(w *bytes.Buffer, value any) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(value)
 }

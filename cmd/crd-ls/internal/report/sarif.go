@@ -11,6 +11,7 @@ import (
 
 	"github.com/crd-ls/crd-ls/docs"
 	"github.com/crd-ls/crd-ls/internal/baseline"
+	"github.com/crd-ls/crd-ls/internal/jsonout"
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace/text"
 )
@@ -52,7 +53,7 @@ func writeSARIF(w *bytes.Buffer, r *Result, style Style) error {
 			})
 		}
 	}
-	return encodeJSON(w, object{
+	return jsonout.Write(w, object{
 		"$schema": "https://json.schemastore.org/sarif-2.1.0.json",
 		"version": "2.1.0",
 		"runs": []object{{

@@ -43,8 +43,9 @@ func label(name string) schema.Path { return request.LabelsPath.Child(name) }
 var setByController = map[string][]schema.Path{
 	"Deployment": {label("pod-template-hash")},
 	"DaemonSet":  {label("controller-revision-hash"), label("pod-template-generation"), {"spec", "tolerations"}, {"spec", "affinity"}},
+	"Job":        {label("batch.kubernetes.io/job-completion-index"), {"metadata", "annotations", "batch.kubernetes.io/job-completion-index"}, {"metadata", "finalizers"}},
 	"StatefulSet": {
-		label("statefulset.kubernetes.io/pod-name"), label("apps.kubernetes.io/pod-index"),
+		label("controller-revision-hash"), label("statefulset.kubernetes.io/pod-name"), label("apps.kubernetes.io/pod-index"),
 		{"spec", "hostname"}, {"spec", "subdomain"}, {"spec", "volumes", schema.Any, "persistentVolumeClaim", "claimName"},
 	},
 }

@@ -40,6 +40,9 @@ func Received(r *request.Request, mountsToken bool) *request.Request {
 			filled = append(slices.Clip(filled), schema.Path{"spec", "ports", i, "nodePort"})
 		}
 	}
+	if r.Is("Service") && schema.Get[string](r.Object, "spec", "externalTrafficPolicy") == "Local" {
+		filled = append(slices.Clip(filled), schema.Path{"spec", "healthCheckNodePort"})
+	}
 	for _, at := range filled {
 		if schema.Get[any](r.Object, at...) == nil {
 			unknown = append(unknown, at)

@@ -8,9 +8,19 @@ import (
 
 // baseGVK returns the kind of a resource, or nothing if a patch decides it.
 func baseGVK(composition schema.Object, resource schema.Path) schema.GVK {
+	owners := []schema.Path{resource}
 	for _, patch := range items(composition, resource, "patches") {
-		if to := patch["toFieldPath"]; to == "apiVersion" || to == "kind" {
-			return schema.GVK{}
+		for at, set := range items(composition, resource.Parent().Parent(), "patchSets") {
+			if patchType(patch) == patchSetType && schema.Get[string](set, "name") == schema.Get[string](patch, "patchSetName") {
+				owners = append(owners, at)
+			}
+		}
+	}
+	for _, owner := range owners {
+		for _, patch := range items(composition, owner, "patches") {
+			if to := patch["toFieldPath"]; to == "apiVersion" || to == "kind" {
+				return schema.GVK{}
+			}
 		}
 	}
 	return schema.GVKOf(schema.Get[any](composition, resource.Child("base")...))

@@ -54,7 +54,7 @@ var nativeRecipe = schema.Path{"spec"}
 // recipes returns the places that may hold resources, patchSets and environment.
 func recipes(composition schema.Object) []schema.Path {
 	found := []schema.Path{nativeRecipe}
-	for at, step := range items(composition, schema.Path{"spec"}, "pipeline") {
+	for at, step := range steps(composition) {
 		if patchesAndTransforms(step) {
 			found = append(found, at.Child("input"))
 		}
@@ -70,7 +70,7 @@ func patchesAndTransforms(step schema.Object) bool {
 // manifests returns the functions' inputs and the bases, outer ones first.
 func manifests(composition schema.Object) []schema.Path {
 	var found []schema.Path
-	for at := range items(composition, schema.Path{"spec"}, "pipeline") {
+	for at := range steps(composition) {
 		found = append(found, at.Child("input"))
 	}
 	for _, recipe := range recipes(composition) {

@@ -101,19 +101,3 @@ func (t *goTemplate) undefinedTemplates() (problems []schema.Problem) {
 	}
 	return problems
 }
-
-func (t *goTemplate) complete(at schema.Path, offset int, composite *schema.Field, kinds schema.Resolver) (offers []schema.Offer) {
-	i := slices.IndexFunc(t.parts, func(p part) bool { return p.at.Equal(at) })
-	if i < 0 {
-		return nil
-	}
-	if offset += t.parts[i].start; t.ActionAt(offset) == gotemplate.None {
-		offers = t.completeManifest(offset, kinds)
-	} else {
-		offers = t.analysis.Complete(0, offset, gotemplate.Vocabulary{Root: requestFields(composite), Functions: templateFunctions()})
-	}
-	for i := range offers {
-		_, offers[i].Replaces = t.place(offers[i].Replaces)
-	}
-	return offers
-}

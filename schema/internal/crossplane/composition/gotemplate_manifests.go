@@ -1,8 +1,6 @@
 package composition
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -82,7 +80,7 @@ func (t *goTemplate) annotationProblems(m manifest, composite schema.GVK) (probl
 		problems = append(problems, schema.Warningf(schema.CodeInvalidValue, at.Child(readyAnnotation), `the function takes only "True", "False" and "Unspecified" here, in quotes`))
 	}
 	_, isNamed := annotations[nameAnnotation]
-	if isNamed || gvk.Kind == "" || gvk.Version == "" || gvk.Kind == composite.Kind || t.mayPrintInto(m, at) {
+	if isNamed || gvk.Kind == "" || gvk.Version == "" || gvk.GroupKind() == composite.GroupKind() || t.mayPrintInto(m, at) {
 		return problems
 	}
 	problem := schema.Warningf(schema.CodeMissingField, schema.Path{"kind"}, "the function refuses a resource without the annotation %s", nameAnnotation)
@@ -114,80 +112,4 @@ func (t *goTemplate) mayPrintInto(m manifest, at schema.Path) bool {
 		}
 	}
 	return false
-}
-
-func (t *goTemplate) references(kinds schema.Resolver) (found []schema.Reference) {
-	seen := map[schema.Range]bool{}
-	add := func(r schema.Range, kind *schema.Kind, field schema.Path) {
-		if at, within := t.place(r); !seen[r] {
-			seen[r], found = true, append(found, schema.Reference{Path: at, Within: within, Kind: kind.GVK, Field: field})
-		}
-	}
-	for _, m := range t.manifests() {
-		for _, root := range slices.Backward(m.objects()) { // the innermost kind describes a key
-			kind, _ := resolve(schema.GVKOf(schema.Get[any](m.value, root...)), kinds)
-			if kind == nil {
-				continue
-			}
-			add(m.scalars[root.Child("kind").String()], kind, nil)
-			for _, path := range m.paths {
-				if len(path) > len(root) && path.HasPrefix(root...) && kind.Fields().At(path[len(root):]) != nil {
-					add(m.keys[path.String()], kind, path[len(root):])
-				}
-			}
-		}
-	}
-	return found
-}
-
-// completeManifest offers the keys and values of the kind that the text at an offset belongs to.
-func (t *goTemplate) completeManifest(offset int, kinds schema.Resolver) (offers []schema.Offer) {
-	landing, word, isKey := t.Landings().Typing(offset)
-	kind, _ := resolve(schema.ParseGVK(landing.APIVersion, landing.Kind), kinds)
-	path := landing.Path
-	if held := Held(schema.Object{"apiVersion": landing.APIVersion, "kind": landing.Kind}); held != nil && path.HasPrefix(held[0].Path...) {
-		kind, _ = resolve(t.heldKind(offset), kinds)
-		path = path[len(held[0].Path):]
-	}
-	if !isKey && len(path) == 1 && (path[0] == "kind" || path[0] == "apiVersion") {
-		for _, listed := range kinds.Listings() {
-			if text := listed.Kind; path[0] == "apiVersion" {
-				offers = withOffer(offers, schema.Offer{Text: listed.GroupVersion().String(), Replaces: word})
-			} else if cmp.Or(landing.APIVersion, listed.GroupVersion().String()) == listed.GroupVersion().String() || len(landing.Path) > 1 {
-				offers = withOffer(offers, schema.Offer{Text: text, Replaces: word, Detail: listed.GroupVersion().String()})
-			}
-		}
-		return offers
-	}
-	if kind == nil {
-		return nil
-	}
-	f := kind.Fields().At(path)
-	if f != nil && !isKey {
-		for _, value := range f.Enum {
-			offers = append(offers, schema.Offer{Text: fmt.Sprint(value), Replaces: word})
-		}
-		return offers
-	}
-	for _, name := range f.Names() {
-		offers = append(offers, schema.Offer{Text: name, Replaces: word, Detail: f.Properties[name].TypeName(), Doc: f.Properties[name].Description})
-	}
-	return offers
-}
-
-// heldKind returns that of the manifest inside the document at an offset, whose line may be half typed.
-func (t *goTemplate) heldKind(offset int) schema.GVK {
-	masked := []byte(t.AsYAML(offset))
-	for i := strings.LastIndexByte(t.Text[:offset], '\n') + 1; i < len(masked) && masked[i] != '\n'; i++ {
-		masked[i] = ' '
-	}
-	document := schema.Range{Start: strings.LastIndex(string(masked[:offset]), "\n---") + 1, End: len(masked)}
-	if next := strings.Index(string(masked[offset:]), "\n---"); next >= 0 {
-		document.End = offset + next
-	}
-	m, _ := t.readManifest(string(masked), document, firstWins)
-	for _, held := range Held(m.value) {
-		return schema.GVKOf(schema.Get[any](m.value, held.Path...))
-	}
-	return schema.GVK{}
 }

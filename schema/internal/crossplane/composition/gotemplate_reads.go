@@ -15,7 +15,8 @@ func inComposite(path schema.Path) (field schema.Path, ok bool) {
 	return nil, false
 }
 
-// shared returns the names that are also read from a value which does not count, as a define's are if its callers differ.
+// shared returns the names that are untraced, or also stand for a path that does not count.
+// That happens in a define whose callers pass different values.
 func (t *goTemplate) shared(counts func(schema.Path) bool) map[schema.Range]bool {
 	names := map[schema.Range]bool{}
 	for _, name := range t.analysis.Untraced {
@@ -88,4 +89,28 @@ func (t *goTemplate) requestProblems() (problems []schema.Problem) {
 		}
 	}
 	return problems
+}
+
+func (t *goTemplate) references(kinds schema.Resolver) (found []schema.Reference) {
+	seen := map[schema.Range]bool{}
+	add := func(r schema.Range, kind *schema.Kind, field schema.Path) {
+		if at, within := t.place(r); !seen[r] {
+			seen[r], found = true, append(found, schema.Reference{Path: at, Within: within, Kind: kind.GVK, Field: field})
+		}
+	}
+	for _, m := range t.manifests() {
+		for _, root := range slices.Backward(m.objects()) { // the innermost kind describes a key
+			kind, _ := resolve(schema.GVKOf(schema.Get[any](m.value, root...)), kinds)
+			if kind == nil {
+				continue
+			}
+			add(m.scalars[root.Child("kind").String()], kind, nil)
+			for _, path := range m.paths {
+				if len(path) > len(root) && path.HasPrefix(root...) && kind.Fields().At(path[len(root):]) != nil {
+					add(m.keys[path.String()], kind, path[len(root):])
+				}
+			}
+		}
+	}
+	return found
 }

@@ -100,7 +100,7 @@ type nodeReader struct {
 	*goTemplate
 	manifest
 	masked string
-	// lines are the offsets of the document's.
+	// lines has the offset at which each line of the document starts.
 	lines      []int
 	precedence precedence
 }

@@ -10,7 +10,8 @@ import (
 	"github.com/crd-ls/crd-ls/schema"
 )
 
-// A kcl is the inline source of a step of function-kcl. Only chains of fields are read, and variables that are set once, at the top, to one.
+// A kcl is the inline source of a step of function-kcl. Only chains of fields are followed,
+// also through a top-level variable that is set once to such a chain.
 type kcl struct {
 	at     schema.Path
 	source string
@@ -165,7 +166,7 @@ func (k *kcl) identities() (all []map[string]fieldchain.Token) {
 		case token.Text == "metadata":
 			open[last][token.Text] = token
 		case (token.Text == "apiVersion" || token.Text == "kind") && (k.tokens.Match(i+1, "=") || k.tokens.Match(i+1, ":")):
-			if value, isText := k.tokens.At(i + 2).Unquoted(); isText && !strings.Contains(value.Text, "{") && (k.startsLine(i+3) || k.tokens.Match(i+3, ",")) {
+			if value, isText := k.tokens.At(i + 2).Unquoted(); isText && !strings.Contains(value.Text, "{") && (k.startsLine(i+3) || k.tokens.Match(i+3, ",") || k.tokens.Match(i+3, "}")) {
 				open[last][token.Text] = value
 			}
 		}

@@ -159,11 +159,3 @@ func (s pathUse) subjects(composition schema.Object, kinds schema.Resolver) (kno
 	}
 	return known, len(known) == len(gvks)
 }
-
-// resolve looks a kind up, unless its name is not written in full.
-func resolve(gvk schema.GVK, kinds schema.Resolver) (*schema.Kind, []schema.Problem) {
-	if gvk.Kind == "" || gvk.Version == "" {
-		return nil, nil
-	}
-	return kinds.Resolve(gvk)
-}

@@ -29,7 +29,7 @@ type entry struct {
 	Fault string
 	// IsListed means that the setting has put it in force.
 	IsListed bool
-	// Stamp covers its manifest, and RestrictsPods is that of a Namespace.
+	// Stamp covers its manifest. RestrictsPods means that it is a Namespace with a level of Pod Security.
 	Stamp         uint64
 	RestrictsPods bool
 	// DoubtsTemplate means that the Template of a constraint has placeholders, or that others are as near to it.

@@ -23,7 +23,7 @@ type review struct {
 	in      *scope
 	nearby  []*entry
 	request policy.Request
-	// homeless are the policies of namespaces that may or may not be this one's.
+	// homeless has the titles of Pod Security and LimitRanges that are undecided, as the object's Namespace is not known.
 	homeless []string
 	verdict
 }

@@ -46,10 +46,10 @@ func (c *comparison) compareLimits(n node, old, now *props) {
 	}{
 		{"exclusiveMinimum", "no longer takes its minimum", now.ExclusiveMinimum && !old.ExclusiveMinimum && old.Minimum != nil && *old.Minimum == *cmp.Or(now.Minimum, old.Minimum)},
 		{"exclusiveMaximum", "no longer takes its maximum", now.ExclusiveMaximum && !old.ExclusiveMaximum && old.Maximum != nil && *old.Maximum == *cmp.Or(now.Maximum, old.Maximum)},
-		{"multipleOf", "has a new multipleOf", now.MultipleOf != nil && (old.MultipleOf == nil || math.Mod(*old.MultipleOf, *now.MultipleOf) != 0)},
+		{"multipleOf", "has a new multipleOf", now.MultipleOf != nil && (old.MultipleOf == nil || math.Abs(math.Remainder(*old.MultipleOf, *now.MultipleOf)) > *now.MultipleOf*1e-9)},
 		{"pattern", "has a new pattern", now.Pattern != "" && now.Pattern != old.Pattern},
 		{"format", "has a new format", now.Type == "string" && now.Format != "" && now.Format != old.Format},
-		{"format", "now takes only 32 bits", now.Format == "int32" && old.Format != "int32"},
+		{"format", "now takes only 32 bits", now.Format == "int32" && old.Format != "int32" && !fitsInt32(old)},
 		{"additionalProperties", "now takes only values of one type", old.AdditionalProperties == nil && now.AdditionalProperties != nil && now.AdditionalProperties.Schema != nil && now.AdditionalProperties.Schema.Type != "" && (keepsUnknown(old) || len(old.Properties) > 0)},
 		{"allOf", "has a new allOf", now.AllOf != nil && !reflect.DeepEqual(old.AllOf, now.AllOf)},
 		{"anyOf", "has fewer alternatives in anyOf", !now.XIntOrString && now.AnyOf != nil && !keepsAlternatives(old.AnyOf, now.AnyOf)},
@@ -93,4 +93,8 @@ func lostValues(old, now []apiextensionsv1.JSON) (lost []json.RawMessage) {
 		}
 	}
 	return lost
+}
+
+func fitsInt32(s *props) bool {
+	return s.Minimum != nil && s.Maximum != nil && *s.Minimum >= math.MinInt32 && *s.Maximum <= math.MaxInt32
 }

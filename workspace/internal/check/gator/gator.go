@@ -39,7 +39,7 @@ func (Check) Picks(c *query.Ctx) func(check.Unit) bool {
 	}
 }
 
-// Rules implements [check.LateCheck]. A file that a Suite reads reaches that.
+// Rules implements [check.LateCheck]. Checking a file that a Suite reads also runs that Suite.
 func (Check) Rules(c *query.Ctx, path string) (_ []document.Identity, reachOthers bool) {
 	return nil, slices.ContainsFunc(files.Matching.Get(c, filterName), func(suite string) bool { return slices.Contains(namedBy.Get(c, suite), path) })
 }
@@ -184,7 +184,7 @@ func (s *suite) runCase(test, at schema.Path, c policy.Case) {
 	}
 }
 
-// run tells of a test or a case that cannot be run here.
+// run has the judge run a test or a case. If that cannot be done here, it says why.
 func (s *suite) run(at schema.Path, c policy.Case) (_ policy.CaseResult, isRun bool) {
 	result, err := policy.JudgeOf(given.Cluster.Get(s.c)).RunCase(s.c.Context(), c)
 	if err != nil {

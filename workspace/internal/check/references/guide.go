@@ -1,6 +1,7 @@
 package references
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -108,7 +109,7 @@ func (Check) Name(c *query.Ctx, spot guide.Spot) *guide.Name {
 	case m.text() == "":
 		return nil
 	}
-	name := &guide.Name{Noun: map[index.Sort]string{index.Whole: m.Kind, index.Key: "key", index.Port: "port"}[m.Sort], Text: m.text()}
+	name := &guide.Name{Noun: cmp.Or(partNouns[m.Sort], m.Kind), Text: m.text()}
 	name.Find = func() guide.Places { return search(c, spot.File, m) }
 	name.Refusal = func(text string) error {
 		faults := validation.IsDNS1123Subdomain(text)
@@ -119,7 +120,7 @@ func (Check) Name(c *query.Ctx, spot guide.Spot) *guide.Name {
 			faults = validation.IsConfigMapKey(text)
 		case m.Kind == "Service":
 			faults = validation.IsDNS1035Label(text)
-		case strings.Contains(m.Kind, "Role"):
+		case strings.Contains(m.Kind, "Role") && !strings.ContainsAny(text, "/%") && text != "." && text != "..":
 			faults = nil
 		}
 		if text == m.text() {

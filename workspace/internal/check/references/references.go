@@ -92,14 +92,14 @@ var alwaysThere = map[string][]string{
 var (
 	// ofSidecar matches the ports that a service mesh adds to all pods of a namespace.
 	ofSidecar = regexp.MustCompile(`envoy|^linkerd-`)
-	// standIn matches the names of files that show what an object could look like.
-	standIn = regexp.MustCompile(`example|sample|template`)
+	// exampleFile matches the names of files that show what an object could look like.
+	exampleFile = regexp.MustCompile(`example|sample|template`)
 )
 
 // mayGain reports whether a target may have a part that it lacks here: it is an example, or other values make its template print that key.
 func (r resolver) mayGain(t target, u from) bool {
 	if !classify.Of.Get(r.Ctx, t.owner.File).InChart {
-		return r.Loose && t.owner.File != u.owner.File && standIn.MatchString(filepath.Base(t.owner.File))
+		return r.Loose && t.owner.File != u.owner.File && exampleFile.MatchString(filepath.Base(t.owner.File))
 	}
 	template, _ := files.Text(r.Ctx, t.owner.File) // an unreadable one prints nothing
 	return u.Sort == index.Key && strings.Contains(template, " "+u.Part+":")
@@ -111,7 +111,7 @@ func (r resolver) judgePart(u from, found []target) (problem check.MemberProblem
 	if sure < 0 || found[len(found)-1].mayHave(u.Use) || r.mayGain(found[sure], u) || u.Name == "" && (ofSidecar.MatchString(u.Part) || r.now.mayMakeLabels(u)) {
 		return problem, false
 	}
-	t, noun := found[sure], map[index.Sort]string{index.Key: "key", index.Port: "port"}[u.Sort]
+	t, noun := found[sure], partNouns[u.Sort]
 	part := schema.Quote(u.Part)
 	if index.IsNumber(u.Part) {
 		part = u.Part
@@ -153,7 +153,7 @@ func (r resolver) judgeName(u from) (problem check.MemberProblem, isWrong bool) 
 			return problem, true
 		}
 	}
-	if !r.now.hasUnknownName[u.Kind] && slices.ContainsFunc(r.earlier().find(u), u.reaches) || slices.ContainsFunc(r.earlier().byWrittenName[key{u.Kind, u.Name}], u.reaches) {
+	if !r.now.hasUnknownName[u.Kind] && (slices.ContainsFunc(r.earlier().find(u), u.reaches) || slices.ContainsFunc(r.earlier().byWrittenName[key{u.Kind, u.Name}], u.reaches)) {
 		return warning("the %s %s is there at the base, and has been removed or renamed since", u.Kind, schema.Quote(u.Name)), true
 	}
 	for _, t := range r.now.slipsOf(u.Kind, u.Name) {
@@ -198,3 +198,6 @@ func (r resolver) judgeSelector(u from) (problem check.MemberProblem, isWrong bo
 	}
 	return problem, false
 }
+
+// partNouns name the parts of a target in messages.
+var partNouns = map[index.Sort]string{index.Key: "key", index.Port: "port"}

@@ -1,7 +1,7 @@
 // Package argo finds what Argo CD deploys from this repository, and builds it as its repository server does.
 //
 // Invariants:
-//   - An Application is taken from what its parent builds, never from its file.
+//   - An Application that has a parent is taken from what that builds, never from its file.
 //   - A plugin may change any text, so placeholders stay unknown.
 package argo
 

@@ -70,7 +70,8 @@ func (g generator) fillGoTemplate(manifest schema.Object, all []parameters) (fil
 
 var errNotRun = errors.New("this function is not run here")
 
-// functions only names those that read the clock or are random, and Argo CD's own but one.
+// functions are those of Argo CD's templates. Sprig's unrepeatable ones, and Argo CD's own except normalize,
+// parse but fail when called, so that their string stays a placeholder.
 var functions = sync.OnceValue(func() template.FuncMap {
 	all := template.FuncMap{}
 	for _, name := range slices.AppendSeq([]string{"slugify", "toYaml", "fromYaml", "fromYamlArray"}, maps.Keys(sprig.TxtFuncMap())) {

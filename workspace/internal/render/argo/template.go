@@ -68,7 +68,9 @@ func withoutEmpty(value any) any {
 	}
 	kept := schema.Object{}
 	for key, member := range mapping {
-		if member != "" {
+		if key == "valuesObject" { // an empty string here overrides the chart's default
+			kept[key] = member
+		} else if member != "" {
 			kept[key] = withoutEmpty(member)
 		}
 	}

@@ -46,8 +46,9 @@ func (cl *cluster) expand(c *query.Ctx) {
 		}
 	}
 	cl.listed = map[listing][]gitops.Declaration{}
+	known, needs := cl.identities(c, kustomizationKind.Kind), cl.dependencies()
 	for _, app := range cl.applications {
-		app.settings.Problems = cl.danglingReferences(c, app)
+		app.settings.Problems = cl.danglingReferences(c, app, known, needs)
 	}
 	cl.earlier, cl.listed = nil, nil
 }

@@ -1,7 +1,7 @@
 // Package flux finds what Flux deploys from this repository, and builds it as kustomize-controller does.
 //
 // Invariants:
-//   - A Kustomization is taken from what its parent builds, never from its file.
+//   - A Kustomization that has a parent is taken from what that builds, never from its file.
 //   - What is not in the repository is unknown, and causes no error.
 package flux
 

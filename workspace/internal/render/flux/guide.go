@@ -20,7 +20,7 @@ func isKustomization(spot guide.Spot) bool {
 }
 
 // foldersOf returns the root of the source of the Kustomization at a spot, and the folder that it builds.
-// A keystroke does not wait for builds, so the root is the one that was last found.
+// The root is the one that was last found, so only the first request waits for builds.
 func foldersOf(c *query.Ctx, spot guide.Spot) (root, dir string) {
 	found, isKnown := discovered.Latest(c, query.Whole)
 	if !isKnown {
@@ -109,7 +109,7 @@ func nameable(c *query.Ctx, spot guide.Spot) (found []named) {
 		found = generatedArtifacts(c)
 		fallthrough
 	case spot.Is("spec", "sourceRef", "name"):
-		kinds[0].Group = "source.toolkit.fluxcd.io"
+		kinds[0].Group = sourceGroup
 	case !spot.Is("spec", "postBuild", "substituteFrom", schema.Any, "name"):
 		return nil
 	}

@@ -64,7 +64,7 @@ func buildOf(c *query.Ctx, s settings) *render.Output {
 	return builds.Get(c, s.buildKey(), func(c *query.Ctx) *render.Output {
 		output := planOf(c, s).Build(c)
 		for i, fault := range output.Faults {
-			if isGenerated := fault.Unreadable == fault.At.File && gitops.Written.Get(c, fault.Unreadable).Others > 0; isGenerated && kustomize.FileIn(c, s.Artifact.Dir) == "" {
+			if isNoManifest := fault.Unreadable == fault.At.File && gitops.Written.Get(c, fault.Unreadable).Others > 0; isNoManifest && kustomize.FileIn(c, s.Artifact.Dir) == "" {
 				output.Faults[i].InRoot = true
 				output.Faults[i].Message = "this is no manifest, and Flux applies every YAML file below a path without a kustomization; add one to " +
 					files.Relative(c, s.Artifact.Dir) + ", or name this file in .sourceignore"

@@ -18,11 +18,11 @@ func referenceIn(d gitops.Declaration, kind string, at ...any) document.Identity
 }
 
 // danglingReferences warns of the source and the dependencies of an application that its cluster lacks.
-func (cl *cluster) danglingReferences(c *query.Ctx, app *application) (problems []schema.Problem) {
+func (cl *cluster) danglingReferences(c *query.Ctx, app *application, known []document.Identity, needs dependencies) (problems []schema.Problem) {
 	for i := range schema.Get[[]any](app.Manifest, "spec", "dependsOn") {
 		id := referenceIn(app.Declaration, kustomizationKind.Kind, "dependsOn", i)
-		problems = append(problems, cl.dangling(schema.Path{"spec", "dependsOn", i}, id, cl.identities(c, id.Kind))...)
-		if cl.waitsFor(id, document.IdentityOf(app.Manifest), map[document.Identity]bool{}) {
+		problems = append(problems, cl.dangling(schema.Path{"spec", "dependsOn", i}, id, known)...)
+		if needs.waitsFor(id, document.IdentityOf(app.Manifest), map[document.Identity]bool{}) {
 			problems = append(problems, schema.Warningf(schema.CodeUnresolvedReference, schema.Path{"spec", "dependsOn", i, "name"}, "this leads back to the Kustomization itself, so it is never applied"))
 		}
 	}
@@ -34,23 +34,27 @@ func (cl *cluster) danglingReferences(c *query.Ctx, app *application) (problems 
 	return problems
 }
 
+// dependencies say what each Kustomization of a cluster depends on.
+type dependencies map[document.Identity][]document.Identity
+
+func (cl *cluster) dependencies() dependencies {
+	needs := dependencies{}
+	for _, app := range cl.applications {
+		id := document.IdentityOf(app.Manifest)
+		for i := range schema.Get[[]any](app.Manifest, "spec", "dependsOn") {
+			needs[id] = append(needs[id], referenceIn(app.Declaration, kustomizationKind.Kind, "dependsOn", i))
+		}
+	}
+	return needs
+}
+
 // waitsFor reports whether one Kustomization is another, or depends on it.
-func (cl *cluster) waitsFor(id, other document.Identity, seen map[document.Identity]bool) bool {
+func (needs dependencies) waitsFor(id, other document.Identity, seen map[document.Identity]bool) bool {
 	if id == other || seen[id] {
 		return id == other
 	}
 	seen[id] = true
-	for _, app := range cl.applications {
-		if document.IdentityOf(app.Manifest) != id {
-			continue
-		}
-		for i := range schema.Get[[]any](app.Manifest, "spec", "dependsOn") {
-			if cl.waitsFor(referenceIn(app.Declaration, kustomizationKind.Kind, "dependsOn", i), other, seen) {
-				return true
-			}
-		}
-	}
-	return false
+	return slices.ContainsFunc(needs[id], func(next document.Identity) bool { return needs.waitsFor(next, other, seen) })
 }
 
 // misspeltVariables warns of a source of variables that is one slip from an object of the cluster. Most absent ones are made elsewhere.

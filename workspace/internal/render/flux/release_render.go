@@ -1,6 +1,7 @@
 package flux
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/crd-ls/crd-ls/schema"
@@ -15,10 +16,8 @@ import (
 )
 
 func releaseOf(c *query.Ctx, root render.Root) *release {
-	for _, r := range releases.Get(c, query.Whole) {
-		if r.root == root {
-			return r
-		}
+	if r := releasesByRoot.Get(c, query.Whole)[root]; r != nil {
+		return r
 	}
 	return &release{application: new(application)} // the work was cancelled
 }
@@ -123,3 +122,11 @@ func (Releaser) Describe(c *query.Ctx, spot guide.Spot) *guide.Description {
 	}
 	return nil
 }
+
+var releasesByRoot = query.Define("flux.releasesByRoot", func(c *query.Ctx, _ query.All) map[render.Root]*release {
+	byRoot := map[render.Root]*release{}
+	for _, r := range slices.Backward(releases.Get(c, query.Whole)) {
+		byRoot[r.root] = r
+	}
+	return byRoot
+})

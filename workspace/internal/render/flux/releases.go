@@ -3,7 +3,6 @@ package flux
 import (
 	"cmp"
 	"crypto/sha256"
-	"encoding/base64"
 	"fmt"
 	"maps"
 	"strings"
@@ -86,13 +85,6 @@ type chartSettings struct {
 	Open bool
 }
 
-// A valuesSource is an entry of valuesFrom.
-type valuesSource struct {
-	Text            string
-	At              document.Place
-	Unknown, Secret bool
-}
-
 var releases = query.Define("flux.releases", func(c *query.Ctx, _ query.All) (all []*release) {
 	applications := discovered.Get(c, query.Whole).applications
 	declared := make([][]gitops.Declaration, len(applications))
@@ -172,31 +164,6 @@ func (r *release) findChart(c *query.Ctx) bool {
 	return files.Within(files.Root(c), a.Dir) && (!a.HasMore && a.IsGit || helm.IsChart(c, a.Dir))
 }
 
-func (r *release) findValues(c *query.Ctx) {
-	for i, entry := range schema.Get[[]any](r.chart.Spec, "valuesFrom") {
-		id, key := referenceIn(r.Declaration, "", "valuesFrom", i), cmp.Or(schema.Get[string](entry, "valuesKey"), "values.yaml")
-		from := valuesSource{Unknown: true, Secret: id.Kind == "Secret"}
-		if d, found := r.cluster.find(c, id); found {
-			at := r.other(d)
-			for _, field := range []string{"data", "stringData"} {
-				if text, has := schema.Get[any](d.Manifest, field, key).(string); has {
-					from.Text, from.At, from.Unknown = text, at.Child(field, key), unknown.IsEncrypted(text)
-				}
-			}
-			if from.Secret && from.At.Path.HasPrefix("data") && !from.Unknown {
-				decoded, err := base64.StdEncoding.DecodeString(from.Text)
-				from.Text, from.Unknown = string(decoded), err != nil
-			} else if !from.Unknown {
-				from.At.Inner = schema.Path{}
-			}
-			if file := d.PlaceOf(c, from.At.Path).File; !from.Unknown && file != d.Origin.File { // a generator has read it
-				r.consulted = append(r.consulted, file)
-			}
-		}
-		r.chart.From = append(r.chart.From, from)
-	}
-}
-
 // name gives the release its name in Helm, and a root that is not taken yet.
 func (r *release) name(taken map[render.Root]bool) {
 	const longest, kept = 53, 40
@@ -216,54 +183,4 @@ func (r *release) name(taken map[render.Root]bool) {
 		r.root.Params = fmt.Sprint(r.Title(), " ", n)
 	}
 	taken[r.root] = true
-}
-
-// release returns what helm-controller gives to Helm.
-func (s chartSettings) release(c *query.Ctx) helm.Release {
-	r := helm.Release{
-		Chart: s.Dir, At: s.TemplateAt.Child("chart"), Open: s.Open,
-		Name: s.Name, NameAt: gitops.Declared.Child("metadata", "name"), Namespace: s.Namespace, NamespaceAt: gitops.Declared.Child("metadata", "namespace"),
-		WithCRDs:    schema.Get[string](s.Spec, "install", "crds") != "Skip" && !schema.Get[bool](s.Spec, "install", "skipCRDs"),
-		SkipsSchema: schema.Get[bool](s.Spec, "install", "disableSchemaValidation"),
-		SkipsTests:  !schema.Get[bool](s.Spec, "test", "enable"),
-	}
-	if s.Pin != nil {
-		r.At = gitops.Declared.Child(s.NamedAt...)
-		r.UsePin(c, *s.Pin)
-	}
-	if s.Spec["releaseName"] != nil {
-		r.NameAt = inSpec.Child("releaseName")
-	}
-	if s.Spec["targetNamespace"] != nil {
-		r.NamespaceAt = inSpec.Child("targetNamespace")
-	}
-	for i, written := range schema.Get[[]any](s.Template, "valuesFiles") {
-		r.WithoutDefaults = true
-		if path := gitops.Join(s.Top, fmt.Sprint(written)); s.Template["ignoreMissingValuesFiles"] != true || files.Stat.Get(c, path).Exists() {
-			r.AddFile(c, path, s.TemplateAt.Child("valuesFiles", i))
-		}
-	}
-	var clashes []string
-	for i, from := range s.From {
-		entry := schema.Get[schema.Object](s.Spec, "valuesFrom", i)
-		target := schema.Get[string](entry, "targetPath")
-		switch {
-		case from.Unknown:
-			r.AddUnknown(target)
-		case target == "":
-			r.AddText(from.Text, from.At, from.Secret)
-		default:
-			unquoted := strings.Trim(from.Text, `"'`)
-			from.At.Inner = nil
-			r.Assign(helm.Assignment{Key: target, Value: unquoted, AsString: unquoted != from.Text, Literal: entry["literal"] == true, IsSecret: from.Secret}, from.At)
-		}
-		if target != "" && schema.Get[any](s.Spec["values"], helm.Dotted(target)...) != nil {
-			clashes = append(clashes, target)
-		}
-	}
-	r.AddObject(s.Spec["values"], inSpec.Child("values"))
-	for _, target := range clashes { // which of the two wins depends on the entries before
-		r.AddUnknown(target)
-	}
-	return r
 }

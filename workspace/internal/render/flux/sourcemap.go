@@ -93,7 +93,7 @@ func (vs variables) culprit(text string, p schema.Problem) string {
 	}
 	parts = append(parts, part{"", literal + text[end:]})
 	// Most rules are those of names: the part that no name may have is to blame, or else the longest.
-	if i := slices.IndexFunc(parts, func(p part) bool { return strings.Trim(p.text, "abcdefghijklmnopqrstuvwxyz0123456789.-") != "" }); i >= 0 {
+	if i := slices.IndexFunc(parts, func(p part) bool { return strings.Trim(p.text, render.NameCharacters) != "" }); i >= 0 {
 		return parts[i].name
 	}
 	return slices.MaxFunc(parts, func(a, b part) int { return len(a.text) - len(b.text) }).name

@@ -52,7 +52,7 @@ func KinshipOf(checkout files.Checkout, url, revision string) Kinship {
 	}
 	isOtherMain := slices.Contains(mains, branch) && own != "" && branch != own
 	switch {
-	case !slices.Contains(append(mains, "", "HEAD", checkout.Branch), branch):
+	case !slices.Contains(append(mains, "", "HEAD", checkout.Branch, checkout.Default), branch):
 		return Foreign
 	case !isOtherMain && hasRemote(func(remote string) bool { return remote == address }):
 		return Same

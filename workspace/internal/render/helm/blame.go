@@ -9,6 +9,7 @@ import (
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace/internal/document"
 	"github.com/crd-ls/crd-ls/workspace/internal/query"
+	"github.com/crd-ls/crd-ls/workspace/internal/render"
 	"github.com/crd-ls/crd-ls/workspace/text"
 )
 
@@ -213,15 +214,12 @@ func isSame(value, built any) bool {
 	return textOf(value) == textOf(built) && gotemplate.IsEmpty(value) == gotemplate.IsEmpty(built) || strings.Contains(textOf(value), "{{") && textOf(built) != ""
 }
 
-// nameCharacters are allowed nearly everywhere, so a part that has others is the likely cause.
-const nameCharacters = "abcdefghijklmnopqrstuvwxyz0123456789.-"
-
 // worstPart picks, of the parts that a string is made of, the likeliest cause of a problem with it.
 func (b blamer) worstPart(pieces []gotemplate.Piece, k mark) (worst gotemplate.Piece, origin found) {
 	whole, worstRank := textOf(k.built), -1
 	consider := func(piece gotemplate.Piece, part found, rank int, text string) {
 		startsBadly := part.path != nil && strings.HasPrefix(whole, text) && strings.IndexAny(text, "0123456789.-") == 0
-		if startsBadly || strings.Trim(strings.Trim(text, `"' `), nameCharacters) != "" {
+		if startsBadly || strings.Trim(strings.Trim(text, `"' `), render.NameCharacters) != "" {
 			rank += 10
 		}
 		if rank > worstRank {

@@ -3,6 +3,7 @@ package helm
 import (
 	"regexp"
 	"slices"
+	"sync"
 
 	"github.com/crd-ls/crd-ls/internal/gotemplate"
 	"github.com/crd-ls/crd-ls/workspace/internal/query"
@@ -41,14 +42,14 @@ func (r Renderer) Printed(c *query.Ctx, path string) (objects [][]byte) {
 
 // actionsInSpec returns the actions that may change the spec of an object, or what it is.
 func actionsInSpec(t *gotemplate.Template) (found []int) {
-	keys := specOrNext.FindAllStringIndex(t.Text, -1)
+	keys, landings := specOrNext.FindAllStringIndex(t.Text, -1), sync.OnceValue(t.Landings)
 	for i, a := range t.Actions {
 		above, _ := slices.BinarySearchFunc(keys, a.Start, func(key []int, offset int) int { return key[0] - offset })
 		if above == 0 || a.Keyword == gotemplate.End || a.Keyword == gotemplate.Comment {
 			continue
 		}
 		key := t.Text[keys[above-1][0]:keys[above-1][1]]
-		isInName := key == "metadata:" && t.Prints(i) && t.Landings().Of(i).Path.String() == "metadata.name"
+		isInName := key == "metadata:" && t.Prints(i) && landings().Of(i).Path.String() == "metadata.name"
 		if isInName || key != "metadata:" && key != "---" && key != "status:" {
 			found = append(found, i)
 		}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/crd-ls/crd-ls/internal/gotemplate"
 	"github.com/crd-ls/crd-ls/schema"
+	"github.com/crd-ls/crd-ls/workspace/internal/render"
 	"github.com/crd-ls/crd-ls/workspace/internal/syntax"
 	"github.com/crd-ls/crd-ls/workspace/text"
 )
@@ -33,7 +34,7 @@ func (b blamer) isTooLongByName(k mark) bool {
 	const longestPortName, longestJobName = 15, 52
 	built := textOf(k.built)
 	isCut := len(built) >= longestJobName // so it may end in a dash
-	isLabel := strings.Trim(built, strings.Replace(nameCharacters, ".", "", 1)) == "" && (isCut || !strings.HasSuffix(built, "-"))
+	isLabel := strings.Trim(built, strings.Replace(render.NameCharacters, ".", "", 1)) == "" && (isCut || !strings.HasSuffix(built, "-"))
 	return b.Release.Name == "" && k.Code == schema.CodeInvalidValue && k.Allowed == nil && strings.Contains(built, inventedName) && isLabel && len(built) > longestPortName
 }
 

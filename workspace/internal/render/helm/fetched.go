@@ -33,11 +33,8 @@ func (t *tree) pinOf(c *query.Ctx, dependency chart.Dependency) (p pin.Pin, isRe
 	if !strings.Contains(dependency.Repository, "://") || strings.HasPrefix(dependency.Repository, "file://") {
 		return p, false
 	}
-	var lock chart.Lock
-	content, _ := files.Text(c, t.pathOf(strings.TrimSuffix(t.ListedIn, ".yaml")+".lock")) // a chart needs none
-	_ = yaml.Unmarshal([]byte(content), &lock)                                             // and a broken one pins nothing
 	version := dependency.Version
-	for _, locked := range lock.Dependencies {
+	for _, locked := range locks.Get(c, t.pathOf(strings.TrimSuffix(t.ListedIn, ".yaml")+".lock")) {
 		if locked != nil && locked.Name == dependency.Name && locked.Repository == dependency.Repository && chartutil.IsCompatibleRange(cmp.Or(dependency.Version, "*"), locked.Version) {
 			version = locked.Version
 		}
@@ -73,3 +70,11 @@ func (run *rendering) ownFaults(c *query.Ctx, faults []render.Fault) []render.Fa
 	}
 	return slices.DeleteFunc(faults, func(f render.Fault) bool { return f.At.Foreign && f.Severity == schema.Warning && !f.SaysUnbuilt() })
 }
+
+// locks gives the dependencies in a chart's lock file.
+var locks = query.Define("helm.locks", func(c *query.Ctx, path string) []*chart.Dependency {
+	var lock chart.Lock
+	content, _ := files.Text(c, path)          // a chart needs none
+	_ = yaml.Unmarshal([]byte(content), &lock) // and a broken one pins nothing
+	return lock.Dependencies
+})

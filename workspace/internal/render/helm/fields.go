@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/crd-ls/crd-ls/internal/gotemplate"
 	"github.com/crd-ls/crd-ls/internal/helm/engine"
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace/internal/document"
@@ -44,10 +43,14 @@ func fieldOfValue(d *syntax.Document, n *syntax.Node, value any) *schema.Field {
 	switch n = cmp.Or(n.Anchor, n); value := value.(type) {
 	case schema.Object:
 		f.Properties, f.Open = map[string]*schema.Field{}, len(value) == 0
+		entries := map[string]syntax.Entry{}
+		for _, e := range slices.Backward(n.Entries) {
+			entries[e.Name] = e
+		}
 		for key, member := range value {
 			child, comment := n, ""
-			if i := slices.IndexFunc(n.Entries, func(e syntax.Entry) bool { return e.Name == key }); i >= 0 {
-				child, comment = n.Entries[i].Value, commentOf(d.Text, n.Entries[i])
+			if e, isWritten := entries[key]; isWritten {
+				child, comment = e.Value, commentOf(d.Text, e)
 			}
 			f.Properties[key] = fieldOfValue(d, child, member)
 			if f.Properties[key].Description = comment; mayBeSecret.MatchString(key) {
@@ -132,70 +135,6 @@ func united(a, b *schema.Field) *schema.Field {
 	return &f
 }
 
-var scans = query.Define("helm.scans", func(c *query.Ctx, path string) *gotemplate.Template {
-	content, _ := files.Text(c, path) // an unreadable template has no actions
-	return gotemplate.Scan(content, gotemplate.Delims{})
-})
-
-// A reading is what the templates of a chart read. They have the defines of the charts below it.
-type reading struct {
-	*gotemplate.Analysis
-	paths []string
-}
-
-var readings = query.Define("helm.readings", func(c *query.Ctx, dir string) (r reading) {
-	var templates []*gotemplate.Template
-	for i, t := range slices.Backward(treeOf(c, dir).all()) { // the outermost define of a name counts
-		for _, path := range t.templatePaths() {
-			if i == 0 || isPartial(path) && t.IsLibrary {
-				r.paths, templates = append(r.paths, path), append(templates, scans.Get(c, path))
-			}
-		}
-	}
-	r.Analysis = gotemplate.Follow(templates, nil)
-	return r
-})
-
-// readValues describes what a chart's templates read. What they take whole is Open.
-func readValues(r reading) *schema.Field {
-	root := new(schema.Field)
-	for _, reference := range r.References {
-		// Below a with that is not closed yet, the rest of the file seems to read from its value.
-		if len(reference.Path) > 0 && !slices.ContainsFunc(reference.Path[1:], isTopName) {
-			grow(root, reference.Path)
-		}
-	}
-	for _, use := range r.Uses {
-		if len(use.Path) > 0 && !slices.ContainsFunc(use.Path[1:], isTopName) {
-			grow(root, use.Path).Open = true
-		}
-	}
-	return cmp.Or(root.Properties["Values"], new(schema.Field))
-}
-
-func isTopName(step any) bool { return builtIn().Child(step) != nil }
-
-// grow returns the field at a path, which it adds if need be.
-func grow(f *schema.Field, at schema.Path) *schema.Field {
-	for _, step := range at {
-		key, isKey := step.(string)
-		switch {
-		case !isKey && f.Items == nil:
-			f.Items = new(schema.Field)
-			f.Values = f.Items // a range takes either
-		case isKey && f.Properties == nil:
-			f.Properties = map[string]*schema.Field{}
-		}
-		if !isKey {
-			f = f.Items
-			continue
-		}
-		f.Properties[key] = cmp.Or(f.Properties[key], new(schema.Field))
-		f = f.Properties[key]
-	}
-	return f
-}
-
 // knownValues describes all that a chart and those below it declare or read. more adds to that of each chart.
 func knownValues(c *query.Ctx, t *tree, more func(dir string, known *schema.Field) *schema.Field) *schema.Field {
 	if t.isArchive {
@@ -229,17 +168,27 @@ func knownValues(c *query.Ctx, t *tree, more func(dir string, known *schema.Fiel
 // maxValuesDepth is how deep values are described where two sources meet.
 const maxValuesDepth = 8
 
-// shallow returns a copy of a field down to a depth, so that it does not refer to itself.
+// shallow returns a copy of a field down to a depth, so that it does not refer to itself. Equal parts are shared.
 func shallow(f *schema.Field, depth int) *schema.Field {
-	if f == nil || depth == 0 {
-		return nil
+	type key struct {
+		field *schema.Field
+		depth int
 	}
-	cut := *f
-	cut.Items, cut.Values, cut.Properties = shallow(f.Items, depth-1), shallow(f.Values, depth-1), map[string]*schema.Field{}
-	for key, property := range f.Properties {
-		if property = shallow(property, depth-1); property != nil {
-			cut.Properties[key] = property
+	copies := map[key]*schema.Field{}
+	var copyOf func(f *schema.Field, depth int) *schema.Field
+	copyOf = func(f *schema.Field, depth int) *schema.Field {
+		if made := copies[key{f, depth}]; made != nil || f == nil || depth == 0 {
+			return made
 		}
+		cut := *f
+		cut.Items, cut.Values, cut.Properties = copyOf(f.Items, depth-1), copyOf(f.Values, depth-1), map[string]*schema.Field{}
+		for name, property := range f.Properties {
+			if property = copyOf(property, depth-1); property != nil {
+				cut.Properties[name] = property
+			}
+		}
+		copies[key{f, depth}] = &cut
+		return &cut
 	}
-	return &cut
+	return copyOf(f, depth)
 }

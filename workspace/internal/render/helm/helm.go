@@ -7,7 +7,6 @@ package helm
 
 import (
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/crd-ls/crd-ls/schema"
@@ -72,21 +71,6 @@ func (Renderer) Sources(c *query.Ctx) (paths []string) {
 // Format implements [classify.Tool]. The fields of values depend on their chart: see [Renderer.Describe].
 func (Renderer) Format() *classify.Format {
 	return &classify.Format{Fields: func() *schema.Field { return &schema.Field{Open: true} }, Secrets: secretPaths}
-}
-
-// mayBeSecret matches the names of values that are not shown.
-var mayBeSecret = regexp.MustCompile(`(?i)(?:pass(?:word|wd|phrase)?|secret|token|\wkey|credentials?)$`)
-
-// MayBeSecret reports whether the value at a key is not to be shown.
-func MayBeSecret(key string) bool { return mayBeSecret.MatchString(key) }
-
-func secretPaths(values any) (paths []schema.Path) {
-	schema.Walk(values, func(at schema.Path, value any) {
-		if textOf(value) != "" && mayBeSecret.MatchString(at.Key()) {
-			paths = append(paths, at.Child())
-		}
-	})
-	return paths
 }
 
 // Reads implements [classify.Tool].

@@ -36,7 +36,7 @@ type layout struct {
 	// Name and Version are empty if its Chart.yaml cannot be read.
 	Name, Version, KubeVersion string
 	IsLibrary                  bool
-	// Dependencies are listed in the file of that name.
+	// ListedIn is the file that lists the Dependencies: Chart.yaml or requirements.yaml.
 	Dependencies []chart.Dependency
 	ListedIn     string
 	listing
@@ -47,7 +47,7 @@ type layout struct {
 // A listing is some of a chart's files, by their slash-separated names.
 type listing struct {
 	Files []string
-	// Outside are the links that lead out of the chart, and are not followed.
+	// Outside are the links that lead out of the chart, which are not followed, and the name at which maxFiles was reached.
 	Outside []string
 }
 

@@ -2,7 +2,6 @@ package helm
 
 import (
 	"cmp"
-	"encoding/base64"
 	"encoding/json"
 	"path/filepath"
 	"regexp"
@@ -16,7 +15,6 @@ import (
 	"github.com/crd-ls/crd-ls/workspace/internal/document"
 	"github.com/crd-ls/crd-ls/workspace/internal/query"
 	"github.com/crd-ls/crd-ls/workspace/internal/render"
-	"github.com/crd-ls/crd-ls/workspace/internal/secret"
 	"github.com/crd-ls/crd-ls/workspace/internal/syntax"
 	"github.com/crd-ls/crd-ls/workspace/text"
 )
@@ -95,7 +93,7 @@ func (run *rendering) output(c *query.Ctx) *render.Output {
 					origin := document.Place{File: file, Object: one.id, Span: new(text.Span)}
 					applied := render.Applied{NeverUpdated: run.isNeverUpdated(one.id.Kind, run.Sources[printed.Source])}
 					run.objects = append(run.objects, &render.Object{
-						JSON: one.json, Origin: origin, Applied: applied, Namespace: run.Release.Namespace, Invented: run.invented(one.id),
+						JSON: one.json, Origin: origin, Applied: applied, Namespace: run.Namespace, Invented: run.invented(one.id),
 						SourceMap: &sourceMap{rendering: run, output: i, manifest: m, item: one.path},
 					})
 				}
@@ -126,50 +124,11 @@ func (run *rendering) output(c *query.Ctx) *render.Output {
 
 // invented returns the parts of an identity that stand in for those of a release.
 func (run *rendering) invented(id document.Identity) (paths []schema.Path) {
-	if run.Release.Name == "" && strings.Contains(id.Name, inventedName) {
+	if run.Name == "" && strings.Contains(id.Name, inventedName) {
 		paths = append(paths, schema.Path{"metadata", "name"})
 	}
-	if run.Release.Namespace == "" && id.Namespace == inventedNamespace {
+	if run.Namespace == "" && id.Namespace == inventedNamespace {
 		paths = append(paths, schema.Path{"metadata", "namespace"})
 	}
 	return paths
-}
-
-// findSecrets returns the values of the Secrets that came out, and those that came from Secrets.
-func (run *rendering) findSecrets() *secret.Texts {
-	all := new(secret.Texts)
-	for _, o := range run.objects {
-		if o.Origin.Object.Kind != "Secret" {
-			continue
-		}
-		value := o.Value()
-		all.Merge(secret.Of(value).Distinctive())
-		for _, encoded := range schema.Get[schema.Object](value, "data") {
-			decoded, _ := base64.StdEncoding.DecodeString(schema.Get[string](encoded)) // what is no base64 is hidden as it is
-			plain := new(secret.Texts)
-			plain.Add(string(decoded))
-			all.Merge(plain.Distinctive())
-		}
-	}
-	all.Remove(run.wordsOfNames())
-	for i, l := range run.layers {
-		if l.isSecret {
-			all.AddValue(run.layerValues()[i])
-		}
-	}
-	return all
-}
-
-// wordsOfNames returns the parts of the objects' names. They are no secret, even if a database's user has one.
-func (run *rendering) wordsOfNames() map[string]bool {
-	parts := map[string]bool{}
-	for _, o := range run.objects {
-		words := strings.SplitN(o.Origin.Object.Name, "-", 20)
-		for start := range words {
-			for end := start; end < len(words); end++ {
-				parts[strings.Join(words[start:end+1], "-")] = true
-			}
-		}
-	}
-	return parts
 }

@@ -21,7 +21,7 @@ import (
 
 // A Release is a chart, and all that a tool gives to Helm with it.
 type Release struct {
-	// isTest means that it is installed anew for each test.
+	// isTest means that it has the values of a file in the chart's ci folder, so it is never upgraded.
 	isTest bool
 
 	// Chart is its folder, and At is where the release names it.

@@ -55,7 +55,7 @@ func chartOfValues(c *query.Ctx, path string) string {
 	if !strings.Contains(file, "values") || filepath.Ext(file) != ".yaml" && filepath.Ext(file) != ".yml" {
 		return ""
 	}
-	if filepath.Base(dir) == "ci" {
+	if filepath.Base(dir) == "ci" && !IsChart(c, dir) {
 		dir = filepath.Dir(dir)
 	}
 	if !IsChart(c, dir) {
@@ -170,4 +170,6 @@ func releaseOf(c *query.Ctx, root render.Root) Release {
 }
 
 // isForCI reports whether a root has the values of one of the chart's tests.
-func isForCI(root render.Root) bool { return filepath.Base(filepath.Dir(root.File)) == "ci" }
+func isForCI(root render.Root) bool {
+	return filepath.Base(root.File) != ChartName && filepath.Base(filepath.Dir(root.File)) == "ci"
+}

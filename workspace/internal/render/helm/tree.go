@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -103,7 +104,7 @@ func (t *tree) dependencyAt(index int) document.Place {
 func (t *tree) childFor(dependency chart.Dependency) *tree {
 	for _, child := range t.children {
 		version, isNamed := strings.CutPrefix(filepath.Base(child.Dir), dependency.Name)
-		isItsArchive := isNamed && (version == ".tgz" || strings.IndexAny(strings.TrimPrefix(strings.TrimPrefix(version, "-"), "v"), "0123456789") == 0)
+		isItsArchive := isNamed && archiveSuffix.MatchString(version)
 		if child.Name == dependency.Name || child.isArchive && isItsArchive {
 			return child
 		}
@@ -234,3 +235,6 @@ func mayMention(loaded *engine.Chart, word string) bool {
 		slices.ContainsFunc(loaded.Files, func(f engine.File) bool { return bytes.Contains(f.Data, []byte(word)) }) ||
 		slices.ContainsFunc(loaded.Children, func(child *engine.Chart) bool { return mayMention(child, word) })
 }
+
+// archiveSuffix matches what follows a chart's name in that of its archive.
+var archiveSuffix = regexp.MustCompile(`^(?:-v?\d+\..*|\.)tgz$`)

@@ -24,6 +24,9 @@ func inAction(template []byte, words []string) bool {
 			if end += i; i < 0 {
 				break
 			}
+			if after := end + len(word); word != "randAlpha" && after < len(template) && unicode.IsLetter(rune(template[after])) {
+				continue
+			}
 			before := template[:end]
 			open := bytes.LastIndex(before, []byte("{{"))
 			if open >= 0 && !unicode.IsLetter(rune(before[end-1])) && !bytes.Contains(before[open:], []byte("}}")) && !bytes.Contains(before[open:], []byte("/*")) {

@@ -132,7 +132,9 @@ func (p *Plan) addGiven(output *render.Output) {
 		output.Pins = append(output.Pins, st.given.Pins...)
 		if i := slices.Index(output.Built, st.resources); i >= 0 {
 			output.Built = slices.Sorted(slices.Values(slices.Concat(output.Built[:i], output.Built[i+1:], st.given.Built)))
-			output.Objects = append(output.Objects, st.refused...)
+			for _, o := range st.refused { // copies, since other builds share the step
+				output.Objects = append(output.Objects, new(*o))
+			}
 		}
 		output.Faults, output.Effective = append(output.Faults, st.given.Faults...), append(output.Effective, st.given.Effective...)
 	}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"strings"
 
 	"sigs.k8s.io/kustomize/api/types"
 
@@ -14,7 +13,6 @@ import (
 	"github.com/crd-ls/crd-ls/internal/pin"
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace/internal/classify"
-	"github.com/crd-ls/crd-ls/workspace/internal/document"
 	"github.com/crd-ls/crd-ls/workspace/internal/files"
 	"github.com/crd-ls/crd-ls/workspace/internal/given"
 	"github.com/crd-ls/crd-ls/workspace/internal/query"
@@ -157,60 +155,6 @@ func (f *folder) decode(text []byte) (err error) {
 	}
 	f.component, f.empty = k.Kind == types.ComponentKind, k.CheckEmpty() != nil
 	return json.Unmarshal(text, &f.spec)
-}
-
-// vet turns the lists of a kustomization into steps that name only local files that exist.
-func vet(c *query.Ctx, f *folder) {
-	references := referencesIn(f.spec, kustomizationSites)
-	steps := map[string]*step{}
-	for _, field := range stepFields {
-		for i, item := range schema.Get[[]any](f.spec, field) {
-			st := &step{folder: f, at: schema.Path{field, i}, item: item}
-			f.steps, steps[st.at.String()] = append(f.steps, st), st
-			if strings.HasSuffix(field, "Generator") {
-				st.markGenerated()
-			}
-			if field == chartsField {
-				followChart(c, st)
-			} else {
-				st.markEndless(item)
-			}
-		}
-		delete(f.spec, field)
-	}
-	for _, r := range references {
-		st := steps[r.Path[:2].String()]
-		if st == nil { // a field that kustomize is not given
-			st = &step{folder: f, at: r.Path[:2]}
-		}
-		follow(c, st, r)
-	}
-	if field := "helmChartInflationGenerator"; f.spec[field] != nil {
-		f.gaps = append(f.gaps, gap{at: schema.Path{field}, reason: "it renders a Helm chart in a way that kustomize has replaced by helmCharts", adds: true})
-		delete(f.spec, field)
-	}
-	if at := (schema.Path{"openapi", "path"}); schema.Get[string](f.spec, at...) != "" {
-		f.gaps = append(f.gaps, gap{at: at, reason: "it merges patches by an OpenAPI schema of its own"})
-	}
-	// Kustomize keeps the schema in a global, follows the references in crds with no end, and is slow to
-	// write build metadata. None of the last two decides whether an object is valid.
-	for _, field := range []string{"openapi", "crds", "buildMetadata"} {
-		delete(f.spec, field)
-	}
-}
-
-// markGenerated makes a generator's entry the origin of its object.
-func (st *step) markGenerated() {
-	generator, _ := st.item.(schema.Object)
-	id := st.folder.file + "#" + st.at.String()
-	for _, key := range []string{"options", "annotations"} {
-		if generator[key] == nil {
-			generator[key] = schema.Object{}
-		}
-		generator = generator[key].(schema.Object)
-	}
-	generator[originKey] = id
-	st.origins = map[string]*origin{id: {Place: document.Place{File: st.folder.file, Path: st.at}, generator: st}}
 }
 
 func (st *step) noteSchemas(text []byte) {

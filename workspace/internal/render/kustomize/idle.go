@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace/internal/document"
@@ -15,6 +16,7 @@ import (
 
 // findIdle adds a warning for each patch and each entry of images that matches nothing, which kustomize passes over in silence.
 func (p *Plan) findIdle(c *query.Ctx, output *render.Output) {
+	images := sync.OnceValue(func() []string { return p.imagesIn(output.Built) })
 	for i, st := range p.steps {
 		target := schema.Get[schema.Object](st.item, "target")
 		if target == nil && st.at[0] != "images" {
@@ -25,7 +27,7 @@ func (p *Plan) findIdle(c *query.Ctx, output *render.Output) {
 		switch {
 		case output.Partial:
 		case target == nil:
-			fault, isIdle = p.idleImage(st, output)
+			fault, isIdle = p.idleImage(st, images)
 		default:
 			fault, isIdle = p.idlePatch(c, i, target, output)
 		}
@@ -97,13 +99,21 @@ func (p *Plan) mayMatch(c *query.Ctx, index int, target schema.Object) bool {
 
 var imageValue = regexp.MustCompile(`(?i)image"?: *["']?((?:[\w.-]+(?::\d+)?/)*[\w.-]+)`)
 
-func (p *Plan) idleImage(entry *step, output *render.Output) (render.Fault, bool) {
+func (p *Plan) imagesIn(paths []string) (images []string) {
+	for _, path := range paths {
+		for _, match := range imageValue.FindAllSubmatch(p.sources[path].text, -1) {
+			images = append(images, string(match[1]))
+		}
+	}
+	return images
+}
+
+func (p *Plan) idleImage(entry *step, images func() []string) (render.Fault, bool) {
 	name := schema.Get[string](entry.item, "name")
 	pattern, err := regexp.Compile(`^(?:` + name + `)$`) // as kustomize takes it
-	if err != nil || strings.ContainsAny(name, ":@$") {
+	if err != nil || strings.ContainsAny(name, ":@$") || slices.ContainsFunc(images(), pattern.MatchString) {
 		return render.Fault{}, false
 	}
-	var images []string
 	for _, st := range p.steps {
 		texts := slices.Clone(st.data)
 		for _, patch := range st.patches {
@@ -118,14 +128,9 @@ func (p *Plan) idleImage(entry *step, output *render.Output) (render.Fault, bool
 			return render.Fault{}, false
 		}
 	}
-	for _, path := range output.Built {
-		for _, match := range imageValue.FindAllSubmatch(p.sources[path].text, -1) {
-			images = append(images, string(match[1]))
-		}
-	}
 	at := document.Place{File: entry.folder.file, Path: entry.at}.Child("name")
 	fault := faultAt(at, "this entry matches nothing: no image is named %s", schema.Quote(name))
-	return suggesting(fault, name, images), !slices.ContainsFunc(images, pattern.MatchString)
+	return suggesting(fault, name, images()), true
 }
 
 // mentions reports whether a file of resources has a text anywhere.

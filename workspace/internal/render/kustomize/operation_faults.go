@@ -11,6 +11,8 @@ import (
 	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 	kubejson "k8s.io/apimachinery/pkg/util/json"
 
+	"github.com/go-openapi/jsonpointer"
+
 	"github.com/crd-ls/crd-ls/internal/bug"
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace/internal/document"
@@ -142,7 +144,7 @@ func deadEnd(at document.Place, pointer, subject string, value any, creates bool
 	end := len(tokens[0])
 	for i, token := range tokens[1:] {
 		end += len("/") + len(token)
-		key, isNew := unescapePointer.Replace(token), creates && i == len(tokens)-2
+		key, isNew := jsonpointer.Unescape(token), creates && i == len(tokens)-2
 		var fault render.Fault
 		switch parent := value.(type) {
 		case schema.Object:

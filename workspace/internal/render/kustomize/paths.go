@@ -168,3 +168,6 @@ func relativeTo(file, path string) string {
 	relative, _ := filepath.Rel(filepath.Dir(file), path) // both are absolute
 	return filepath.ToSlash(relative)
 }
+
+// FileIn returns the kustomization of a folder, or "".
+func FileIn(c *query.Ctx, dir string) string { return append(kustomizationsIn(c, dir), "")[0] }

@@ -3,15 +3,14 @@ package kustomize
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/crd-ls/crd-ls/schema"
+	"github.com/crd-ls/crd-ls/workspace/internal/classify"
+	"github.com/crd-ls/crd-ls/workspace/internal/document"
 	"github.com/crd-ls/crd-ls/workspace/internal/files"
 	"github.com/crd-ls/crd-ls/workspace/internal/query"
 	"github.com/crd-ls/crd-ls/workspace/internal/render"
@@ -49,7 +48,7 @@ type Plan struct {
 	visits, objects int
 }
 
-// NewPlan reads and vets all that a build needs, and builds nothing yet.
+// NewPlan reads and vets all that a build needs, and renders its helmCharts. Kustomize's build is not run yet.
 func NewPlan(c *query.Ctx, options Options) *Plan {
 	p := &Plan{
 		options: options, restricted: !options.Unrestricted && isRestricted.Get(c, query.Whole),
@@ -141,8 +140,7 @@ func (p *Plan) add(c *query.Ctx, st *step, via schema.Path) {
 		}
 		if reason != "" {
 			fault := render.FaultIn(st.folder.file, schema.Errorf(schema.CodeMissingFile, n.Path, "%s %s", schema.Quote(n.Target), reason))
-			fault.InRoot = true
-			p.faults = append(p.faults, fault)
+			p.faults = append(p.faults, inRoot(fault))
 		}
 	}
 }
@@ -163,87 +161,47 @@ func (p *Plan) origins() map[string]*origin {
 	return origins
 }
 
-// fileSystem returns all that kustomize may see, with only the first count steps in the kustomizations.
-func (p *Plan) fileSystem(count int) vettedFiles { return p.fileSystemOf(p.steps[:count], nil, nil) }
-
-// before returns the files from which kustomize builds what the step at an index gets to see, and then takes some other steps.
-func (p *Plan) before(index int, instead ...*step) vettedFiles {
-	unfinished := p.above[p.steps[index].folder]
-	for i, f := range slices.Backward(unfinished) {
-		if !f.component { // a Component works on what its parent has
-			unfinished = unfinished[i:]
-			break
+// Reads returns the files that the build reads, with their roles. Its edits may make bases of its resources.
+func (p *Plan) Reads() map[string]classify.Role {
+	reads := map[string]classify.Role{}
+	for _, st := range p.steps {
+		for path, role := range st.reads {
+			reads[path] = max(reads[path], role)
+		}
+		for _, n := range st.named {
+			if !n.isDir {
+				reads[n.path] = max(reads[n.path], n.use.role())
+			}
 		}
 	}
-	var labelled *folder
-	if st := p.steps[index]; slices.Index(stepFields, st.at[0].(string)) > slices.Index(stepFields, "labels") {
-		labelled = st.folder
+	for i, f := range p.folders {
+		if f.file != "" && (i > 0 || p.options.Generated == nil) {
+			reads[f.file] = classify.BuildFile
+		}
 	}
-	fs := p.fileSystemOf(slices.Concat(p.steps[:index], instead), unfinished, labelled)
-	fs.top = unfinished[0].dir
-	return fs
+	return reads
 }
 
-// fileSystemOf leaves out what kustomize does to unfinished folders only after their steps so far: names, labels and annotations.
-// The labels and annotations of one of them may be due already.
-func (p *Plan) fileSystemOf(steps []*step, unfinished []*folder, labelled *folder) vettedFiles {
-	fs := vettedFiles{Links: map[string]files.Info{}, Texts: map[string][]byte{}, top: p.folders[0].dir}
-	lists := map[*folder]map[string][]any{}
-	for _, f := range p.folders {
-		lists[f] = map[string][]any{"resources": {}} // so that it is never empty
-	}
-	for _, st := range steps {
-		field, items := st.served(len(p.gaps) > 0)
-		lists[st.folder][field] = append(lists[st.folder][field], items...)
-		if st.resources != "" {
-			fs.Texts[st.resources] = p.sources[st.resources].text
+// Holds reports whether the build reads or generates a wanted object, by its name as it is written.
+func (p *Plan) Holds(wanted func(document.Identity) bool) bool {
+	for _, st := range p.steps {
+		for _, o := range st.origins {
+			if wanted(o.identity()) {
+				return true
+			}
 		}
 	}
-	for _, f := range p.folders {
-		maps.Copy(fs.Links, f.links)
-		maps.Copy(fs.Texts, f.texts)
-	}
-	for _, f := range p.folders { // last, so that no file as it is written can stand in for one
-		spec := maps.Clone(f.spec)
-		if slices.Contains(unfinished, f) {
-			maps.DeleteFunc(spec, func(field string, _ any) bool {
-				return strings.HasPrefix(field, "name") || strings.HasPrefix(field, "common") && f != labelled
-			})
-		}
-		for field, items := range lists[f] {
-			spec[field] = items
-		}
-		fs.Links[f.file] = files.Info{Resolved: f.file}
-		fs.Texts[f.file], _ = json.Marshal(spec) // it came from JSON
-	}
-	return fs
+	return false
 }
 
-// served returns what kustomize is given for a step. In a partial build the object of a patch may be among
-// those left out, so each patch gets a target: kustomize lets a target match nothing.
-func (st *step) served(partial bool) (field string, items []any) {
-	field = st.at[0].(string)
-	if field == chartsField {
-		field = "resources"
-	}
-	if st.item == nil {
-		return field, nil
-	}
-	untargeted := field == "patchesStrategicMerge" || field == "patches" && schema.Get[schema.Object](st.item, "target") == nil
-	if !partial || !untargeted || len(st.patches) != 1 {
-		return field, []any{st.item}
-	}
-	patches, err := factory().SliceFromBytes(st.patches[0].text)
-	if err != nil {
-		return field, []any{st.item}
-	}
-	for _, patch := range patches {
-		text, _ := patch.RNode.String() // an empty text fails the build
-		items = append(items, schema.Object{"patch": text, "target": schema.Object{
-			"kind":      regexp.QuoteMeta(patch.GetKind()),
-			"name":      regexp.QuoteMeta(patch.GetName()),
-			"namespace": regexp.QuoteMeta(patch.GetNamespace()),
-		}})
-	}
-	return "patches", items
+// Names returns, in order, those that the objects of a kind have where the build reads or generates them.
+func (p *Plan) Names(kind string) (names []string) {
+	p.Holds(func(id document.Identity) bool {
+		if id.Kind == kind {
+			names = append(names, id.Name)
+		}
+		return false
+	})
+	slices.Sort(names)
+	return names
 }

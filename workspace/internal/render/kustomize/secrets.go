@@ -160,12 +160,12 @@ func (p *Plan) findSecrets() *secret.Texts {
 	for _, st := range p.steps {
 		secrets.Merge(st.secrets())
 	}
-	secrets.Remove(p.names())
+	secrets.Remove(p.objectNames())
 	return secrets.Distinctive()
 }
 
-// names returns those of the objects that the plan reads or patches. They are no secret, even if a database's user has one.
-func (p *Plan) names() map[string]bool {
+// objectNames returns those of the objects that the plan reads or patches. They are no secret, even if a database's user has one.
+func (p *Plan) objectNames() map[string]bool {
 	names := map[string]bool{}
 	for _, st := range p.steps {
 		for _, o := range st.origins {

@@ -72,3 +72,5 @@ func (o candidate) meets(target schema.Object, key string) bool {
 func (f failure) selected(target schema.Object) []candidate {
 	return slices.DeleteFunc(slices.Clone(f.objects), func(o candidate) bool { return target == nil || o.missedKey(target) != "" })
 }
+
+var targetKeys = []string{"group", "version", "kind", "name", "namespace", "labelSelector", "annotationSelector"}

@@ -34,8 +34,12 @@ func (Unlisted) RunGroup(g *check.Group) (problems []check.MemberProblem) {
 	written, _ := files.Text(c, file) // an unreadable one lists nothing
 	words := strings.FieldsFunc(written, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`/=#,[]"'`, r) })
 	var listed []string
-	for _, t := range listings.Get(c, file).targets {
-		if t.use == asResource && filepath.Dir(t.named) == folder && t.exists && !files.Stat.Get(c, t.named).IsDir {
+	k := listings.Get(c, file)
+	if k == nil { // it only has the name of a kustomization
+		return nil
+	}
+	for _, t := range k.targets {
+		if t.use == asResource && filepath.Dir(t.named) == folder && t.exists {
 			listed = append(listed, t.named)
 		}
 	}

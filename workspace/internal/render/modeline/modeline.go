@@ -60,7 +60,7 @@ func (Renderer) Reads(schema.GVK) bool { return false }
 // MayMend implements [render.Renderer].
 func (Renderer) MayMend(classify.Role, schema.Object, schema.Problem) bool { return false }
 
-// modelineOf leaves the values that lie with a chart to that.
+// modelineOf returns the one modeline of a file of values. A chart's own values have none, as the chart checks them.
 func modelineOf(c *query.Ctx, path string) (m pinned.Modeline, ok bool) {
 	if !files.Matches(c, path, name) || classify.Of.Get(c, path).Role == classify.BuildFile {
 		return m, false

@@ -9,6 +9,7 @@ import (
 	"github.com/open-policy-agent/gatekeeper/v3/pkg/mutation/mutators/modifyset"
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"github.com/crd-ls/crd-ls/internal/gotemplate"
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/schema/internal/verdict"
 )
@@ -30,13 +31,15 @@ var admissionChecks = map[schema.GroupKind]func(schema.Object) []schema.Problem{
 		"caBundle", []validPart{{schema.Path{"spec", "url"}, "https://provider"}, {schema.Path{"spec", "timeout"}, int64(1)}}),
 }
 
-// expansionProblems restates the fields that the webhook needs, since its own
-// check would link the whole mutation system.
+// expansionProblems restates the fields that the webhook needs, whose own error names no place.
 func expansionProblems(expansion schema.Object) []schema.Problem {
 	var problems []schema.Problem
 	for _, key := range []string{"applyTo", "templateSource", "generatedGVK"} {
-		if at := (schema.Path{"spec", key}); schema.Get[any](expansion, at...) == nil {
+		at := schema.Path{"spec", key}
+		if value := schema.Get[any](expansion, at...); value == nil {
 			problems = append(problems, schema.MissingField(at))
+		} else if gotemplate.IsEmpty(value) {
+			problems = append(problems, schema.Errorf(schema.CodeInvalidValue, at, "%s must not be empty", key))
 		}
 	}
 	return problems
