@@ -8,6 +8,9 @@ import (
 	"github.com/agnivade/levenshtein"
 )
 
+// mostEdits is how far a slip may be from what was meant.
+const mostEdits = 3
+
 // Closest returns the candidate that written is most likely a slip for, or "".
 // Among equally close ones the first wins.
 func Closest(written string, candidates []string) string {
@@ -16,7 +19,7 @@ func Closest(written string, candidates []string) string {
 		return ""
 	}
 	lower := strings.ToLower(written)
-	best, bestDistance := "", min(len(lower)/3, 3)+1
+	best, bestDistance := "", min(len(lower)/3, mostEdits)+1
 	for _, candidate := range candidates {
 		if candidate == written || len(candidate) > longestName {
 			continue

@@ -1,6 +1,9 @@
 package schema
 
-import "reflect"
+import (
+	"reflect"
+	"slices"
+)
 
 // A Rival is a claim that cannot stand in one cluster with another.
 type Rival struct {
@@ -17,8 +20,13 @@ func (r *Registry) Rivals(e *Entry, claim Claim) []Rival {
 // RivalsAmong is [Registry.Rivals] among the templates that count. It derives no others, which is what takes time.
 func (r *Registry) RivalsAmong(e *Entry, claim Claim, counts func(*Entry) bool) []Rival {
 	var rivals []Rival
-	for _, other := range r.entries {
-		if e.Imported || other.Imported || other.Template == e.Template || !e.Reach.Has(other.Place) || !other.Reach.Has(e.Place) {
+	ofKind, ofPlural := r.byKind[fold(claim.GroupKind)], r.byPlural[GroupKind{Group: claim.Group, Kind: claim.Plural}]
+	isOfKind := func(other *Entry) bool {
+		return slices.ContainsFunc(other.Claims, func(theirs Claim) bool { return fold(theirs.GroupKind) == fold(claim.GroupKind) })
+	}
+	isOwn := func(other *Entry) bool { return other.Template == e.Template }
+	for _, other := range slices.Concat(ofKind, slices.DeleteFunc(slices.Clone(ofPlural), func(other *Entry) bool { return isOwn(other) || isOfKind(other) })) {
+		if e.Imported || other.Imported || isOwn(other) || !e.Reach.Has(other.Place) || !other.Reach.Has(e.Place) {
 			continue
 		}
 		for _, theirs := range other.Claims {

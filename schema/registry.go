@@ -1,9 +1,10 @@
 package schema
 
 import (
-	"cmp"
 	"fmt"
 	"hash/fnv"
+	"iter"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -18,29 +19,50 @@ type Registry struct {
 
 	entries []*Entry
 	byKind  map[GroupKind][]*Entry
+	// byFolder has no imported entry.
+	byFolder map[kindInFolder][]*Entry
+	byPlural map[GroupKind][]*Entry
 	// stamps has one hash for each kind's entries, and under the zero key one of all names.
 	stamps   map[GroupKind]uint64
 	listings func() []Listing
+	// lookalikes are those of the listings.
+	lookalikes func() lookalikes
 	// unfinished has the *Derivation of each *Entry that ran out of time or memory. Another registry tries again.
 	unfinished sync.Map
+}
+
+type kindInFolder struct {
+	kind   GroupKind
+	folder string
 }
 
 // NewRegistry indexes entries, which must come in the same order on every run. It derives nothing.
 func NewRegistry(cluster *Cluster, entries []*Entry) *Registry {
 	r := &Registry{Cluster: cluster, entries: entries, byKind: map[GroupKind][]*Entry{}, stamps: map[GroupKind]uint64{}}
+	r.byFolder, r.byPlural = map[kindInFolder][]*Entry{}, map[GroupKind][]*Entry{}
 	for _, e := range entries {
 		r.Stamp = mix(r.Stamp, e.Place, e.Stamp, e.Imported, e.Reach)
 		for _, claim := range e.Claims {
 			name := fold(claim.GroupKind)
-			if !slices.Contains(r.byKind[name], e) {
-				r.byKind[name] = append(r.byKind[name], e)
+			addOnce(r.byKind, name, e)
+			addOnce(r.byPlural, GroupKind{Group: claim.Group, Kind: claim.Plural}, e)
+			if !e.Loose && !e.Imported {
+				addOnce(r.byFolder, kindInFolder{name, path.Dir(e.Place)}, e)
 			}
 			r.stamps[name] = mix(r.stamps[name], e.Place, e.Stamp, e.Imported, e.Reach)
 			r.stamps[GroupKind{}] = mix(r.stamps[GroupKind{}], claim.GroupKind, claim.Plural, claim.Versions)
 		}
 	}
 	r.listings = sync.OnceValue(r.list)
+	r.lookalikes = sync.OnceValue(func() lookalikes { return lookalikesOf(r.listings()) })
 	return r
+}
+
+// addOnce is for entries that come one after the other.
+func addOnce[K comparable](index map[K][]*Entry, key K, e *Entry) {
+	if known := index[key]; len(known) == 0 || known[len(known)-1] != e {
+		index[key] = append(known, e)
+	}
 }
 
 func fold(name GroupKind) GroupKind {
@@ -66,27 +88,43 @@ func (e *Entry) Claim(name GroupKind) (Claim, bool) {
 	return Claim{}, false
 }
 
-// candidates returns the entries that claim a kind, in tiers: those of one tier
-// have an equal right to define it for a place, and a better one than the next.
-func (r *Registry) candidates(name GroupKind, place string) [][]*Entry {
-	claiming := slices.DeleteFunc(slices.Clone(r.byKind[fold(name)]), func(e *Entry) bool {
-		_, claims := e.Claim(name)
-		return !claims || !e.Reach.Has(place)
-	})
-	slices.SortStableFunc(claiming, func(a, b *Entry) int { return cmp.Compare(nearness(b, place), nearness(a, place)) })
-	var tiers [][]*Entry
-	for i, e := range claiming {
-		if i == 0 || nearness(e, place) != nearness(claiming[i-1], place) {
-			tiers = append(tiers, nil)
+// candidates gives the entries that claim a kind, in tiers: those of one tier have an equal right
+// to define it for a place, and a better one than the next. The first tier is most often enough.
+func (r *Registry) candidates(name GroupKind, place string) iter.Seq[[]*Entry] {
+	return func(yield func([]*Entry) bool) {
+		claims := func(e *Entry) bool {
+			_, found := e.Claim(name)
+			return found && e.Reach.Has(place)
 		}
-		tiers[len(tiers)-1] = append(tiers[len(tiers)-1], e)
+		folder, beside := path.Dir(place), map[*Entry]bool{}
+		tiersOf := func(entries []*Entry, areBeside bool) bool {
+			tiers := map[int][]*Entry{}
+			for _, e := range entries {
+				if !beside[e] && claims(e) {
+					rank := nearness(e, place, areBeside)
+					tiers[rank] = append(tiers[rank], e)
+				}
+			}
+			for _, rank := range slices.Backward(slices.Sorted(maps.Keys(tiers))) {
+				if !yield(tiers[rank]) {
+					return false
+				}
+			}
+			return true
+		}
+		inFolder := r.byFolder[kindInFolder{fold(name), folder}]
+		if tiersOf(inFolder, true) {
+			for _, e := range inFolder {
+				beside[e] = true
+			}
+			tiersOf(r.byKind[fold(name)], false)
+		}
 	}
-	return tiers
 }
 
 // nearness ranks the same file first, then the same folder, then the deepest
 // folder that both are below, then imported CRDs, then JSON Schemas.
-func nearness(e *Entry, place string) int {
+func nearness(e *Entry, place string, isBeside bool) int {
 	const sameFile, sameFolder = 1 << 20, 1 << 19
 	switch {
 	case e.Loose:
@@ -95,7 +133,7 @@ func nearness(e *Entry, place string) int {
 		return -1
 	case e.Place == place:
 		return sameFile
-	case path.Dir(e.Place) == path.Dir(place):
+	case isBeside:
 		return sameFolder
 	}
 	shared := 0

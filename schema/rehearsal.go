@@ -64,7 +64,7 @@ func (v *View) rehearse(object Object, size bulk, outline Outline, choices []Cho
 		}
 	}
 	for _, used := range outline.Uses {
-		for _, e := range slices.Concat(v.registry.candidates(used, v.place)...) {
+		for _, e := range slices.Concat(slices.Collect(v.registry.candidates(used, v.place))...) {
 			templates = append(templates, e.load())
 		}
 	}

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"math/bits"
 	"slices"
 	"strings"
 
@@ -20,19 +21,17 @@ func unservedVersion(gvk GVK, served []string) Problem {
 }
 
 // unknownKind suggests a similar kind of the same group, or a similar group with the same kind.
-func unknownKind(gvk GVK, known []Listing) Problem {
+func unknownKind(gvk GVK, known lookalikes) Problem {
 	apiVersion := gvk.GroupVersion().String()
 	problem := Errorf(CodeUnknownKind, Path{"kind"}, "unknown kind %s in %s", Quote(gvk.Kind), Shorten(apiVersion, 100))
 	problem.Severity = Info
-	var kinds, apiVersions []string
-	for _, l := range known {
-		// A JSON Schema lists its kind in lower case, which is no better spelling of it.
-		if sameInLowerCase := l.Kind == strings.ToLower(l.Kind) && strings.EqualFold(l.Kind, gvk.Kind); l.Group == gvk.Group && !sameInLowerCase {
-			kinds = append(kinds, strings.ToUpper(l.Kind[:1])+l.Kind[1:])
-		} else if l.Kind == gvk.Kind {
-			apiVersions = append(apiVersions, l.GroupVersion().String())
+	var apiVersions []string
+	for _, other := range known.byKind[gvk.Kind] {
+		if other.Group != gvk.Group {
+			apiVersions = append(apiVersions, other.GroupVersion().String())
 		}
 	}
+	kinds := known.near(gvk.GroupKind())
 	if similar := problem.Suggest(gvk.Kind, kinds); similar.Suggestion != "" {
 		if similar.Certain {
 			similar.Severity = Warning
@@ -45,4 +44,45 @@ func unknownKind(gvk GVK, known []Listing) Problem {
 	}
 	problem.Message += "; add its CRD or template, or run `crd-ls import --auto`"
 	return problem
+}
+
+// lookalikes are the known kinds, for finding those that another may be a slip for.
+type lookalikes struct {
+	byKind  map[string][]GVK
+	byGroup map[string][]spelling
+}
+
+// A spelling is a name, and the set of its letters.
+type spelling struct {
+	name    string
+	letters uint64
+}
+
+func spell(name string) spelling {
+	s := spelling{name: name}
+	for _, letter := range strings.ToLower(name) {
+		s.letters |= 1 << (letter % 64)
+	}
+	return s
+}
+
+func lookalikesOf(listings []Listing) lookalikes {
+	known := lookalikes{map[string][]GVK{}, map[string][]spelling{}}
+	for _, l := range listings {
+		known.byKind[l.Kind], known.byGroup[l.Group] = append(known.byKind[l.Kind], l.GVK), append(known.byGroup[l.Group], spell(l.Kind))
+	}
+	return known
+}
+
+// near returns at least the kinds of its group that are within [mostEdits] of one. Each edit brings in one letter at most.
+func (known lookalikes) near(kind GroupKind) (kinds []string) {
+	written := spell(kind.Kind)
+	for _, other := range known.byGroup[kind.Group] {
+		isNear := max(bits.OnesCount64(other.letters&^written.letters), bits.OnesCount64(written.letters&^other.letters)) <= mostEdits
+		// A JSON Schema lists its kind in lower case, which is no better spelling of it.
+		if isNear && (other.name != strings.ToLower(other.name) || !strings.EqualFold(other.name, kind.Kind)) {
+			kinds = append(kinds, strings.ToUpper(other.name[:1])+other.name[1:])
+		}
+	}
+	return kinds
 }

@@ -3,6 +3,7 @@ package schema
 import (
 	"context"
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -137,14 +138,14 @@ func (v *View) Lookup(gvk GVK) Lookup {
 	if refusal := v.registry.refusal(gvk); refusal != nil {
 		return Lookup{Problems: []Problem{*refusal}}
 	}
-	return v.explainMiss(gvk, versions, slices.Concat(tiers...))
+	return v.explainMiss(gvk, versions, slices.Concat(slices.Collect(tiers)...))
 }
 
 // choose takes the nearest tier that gives the kind. Broken copies are passed
 // over, so that a stub never hides the real CRD.
-func (v *View) choose(gvk GVK, tiers [][]*Entry) Lookup {
+func (v *View) choose(gvk GVK, tiers iter.Seq[[]*Entry]) Lookup {
 	var broken Lookup
-	for _, tier := range tiers {
+	for tier := range tiers {
 		var sound Lookup
 		for _, e := range tier {
 			claim, _ := e.Claim(gvk.GroupKind())
@@ -285,7 +286,8 @@ func (v *View) explainMiss(gvk GVK, own []*Kind, claiming []*Entry) Lookup {
 	if known {
 		found.Problems = []Problem{unservedVersion(gvk, slices.Collect(maps.Keys(served)))}
 	} else {
-		found.Problems = []Problem{unknownKind(gvk, v.Listings())}
+		v.read(GroupKind{})
+		found.Problems = []Problem{unknownKind(gvk, v.registry.lookalikes())}
 	}
 	return found
 }

@@ -9,7 +9,7 @@ import (
 
 // A LateCheck is a [Check] that is too slow for a keystroke. It runs after the verdicts, beside the builds, and delays no other finding.
 type LateCheck interface {
-	// Picks returns a quick test for the units that it may have something to say of, or nil if there are none.
+	// Picks returns a test, for any goroutine, for the units that it may have something to say of, or nil if there are none.
 	Picks(*query.Ctx) func(Unit) bool
 	RunLate(*LatePass) LateResult
 	// Rules returns the objects of a file that its notes may name, and whether they reach units which do not read the file.
@@ -34,6 +34,8 @@ type Unit struct {
 	File string
 	// IsLoose means that the file is applied as it is, if at all.
 	IsLoose bool
+	// Has reports whether the file has a wanted object. It is nil if the answer must not wait for any other file.
+	Has func(wanted func(kind schema.GroupKind, namespace string) bool) bool
 }
 
 // A LatePass is one unit for a check to look at.

@@ -27,13 +27,25 @@ func (d Diagnoser) lateUnits(c *query.Ctx, roots []render.Root, own []*Report) (
 				units = append(units, lateUnit{Check: number, Root: root})
 			}
 		}
-		for _, report := range own {
-			if picks(check.Unit{File: report.Path, IsLoose: report.IsLoose}) && files.StandingOf.Get(c, report.Path) == files.Member {
+		isPicked := make([]bool, len(own))
+		c.Each(len(own), func(i int) { isPicked[i] = picks(d.unitOf(own[i])) })
+		for i, report := range own {
+			if isPicked[i] && files.StandingOf.Get(c, report.Path) == files.Member {
 				units = append(units, lateUnit{Check: number, File: d.keyOf(c, report.Path)})
 			}
 		}
 	}
 	return units
+}
+
+func (d Diagnoser) unitOf(report *Report) check.Unit {
+	unit := check.Unit{File: report.Path, IsLoose: report.IsLoose}
+	if !d.isPreview {
+		unit.Has = func(wanted func(schema.GroupKind, string) bool) bool {
+			return slices.ContainsFunc(report.Objects, func(o Object) bool { return o.Links != "" && wanted(o.GroupKind(), o.Links.Namespace()) })
+		}
+	}
+	return unit
 }
 
 // withLate adds to some builds, and to the files of some reports, what the late checks say. A preview takes what is at hand.

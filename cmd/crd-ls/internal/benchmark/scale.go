@@ -27,14 +27,14 @@ var growths = []growth{
 		write(filepath.Join(folder, "base", "kustomization.yaml"), "resources: [all.yaml]\n")
 		write(filepath.Join(folder, "prod", "kustomization.yaml"), "resources: [../base]\nnamespace: prod\nnamePrefix: prod-\n")
 	}},
-	{"copies of a CRD", 100, " 0 warnings", func(folder string, size int) {
+	{"copies of a CRD", 100, noFinding, func(folder string, size int) {
 		for n := range size {
 			write(filepath.Join(folder, fmt.Sprint(n), "crd.yaml"), fmt.Sprintf("# copy %d\n%s", n, fill("crd", 0, 0, 1)))
-			write(filepath.Join(folder, fmt.Sprint(n), "instance.yaml"), instance(n, 0))
+			write(filepath.Join(folder, fmt.Sprint(n), "instance.yaml"), instance(23*n, 0)) // it uses the first backend
 		}
 	}},
 	{"bad items in a set", 2000, "[duplicate-value]", func(folder string, size int) {
-		write(filepath.Join(folder, "crd.yaml"), fill("crd", 0, 0, 1))
+		write(filepath.Join(folder, "crd.yaml"), strings.Replace(fill("crd", 0, 0, 1), "type: array\n", "type: array\n"+strings.Repeat(" ", 24)+"x-kubernetes-list-type: set\n", 1))
 		write(filepath.Join(folder, "instance.yaml"), strings.Replace(instance(0, 0), "customers]", repeated(size, "s%d, s%[1]d, ")+"customers]", 1))
 	}},
 	{"unknown kinds and CRDs", 200, "unknown kind", func(folder string, size int) {

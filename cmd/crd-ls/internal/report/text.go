@@ -32,14 +32,22 @@ func (s Style) paint(colour, text string) string {
 func writeText(w *bytes.Buffer, r *Result, style Style) error {
 	for _, file := range r.Files {
 		var mapper *text.Mapper
+		var quoted []rune // a long line may have many findings
+		quotedLine := -1
 		for _, f := range style.listed(file) {
 			if mapper == nil {
 				content, _ := file.Text() // without it there is only nothing to quote
 				mapper = text.NewMapper(content)
 			}
 			fmt.Fprintln(w, style.headline(file.Name, f))
-			if line := mapper.Line(f.Range.Start.Line); !f.Secret && !passwordInURL.MatchString(line) {
-				style.writeQuote(w, line, f)
+			if f.Range.Start.Line != quotedLine {
+				quotedLine, quoted = f.Range.Start.Line, nil
+				if line := mapper.Line(quotedLine); !passwordInURL.MatchString(line) {
+					quoted = []rune(line)
+				}
+			}
+			if !f.Secret {
+				style.writeQuote(w, quoted, f)
 			}
 			for _, related := range f.Related {
 				fmt.Fprintln(w, style.paint(faint, "      = "+position(r.Name(related.Path), related.Range)+": "+OneLine(related.Message)))
@@ -62,9 +70,9 @@ func position(file string, r text.Range) string {
 }
 
 // writeQuote shows the source line with carets under the range. Of a long line it shows the part around them.
-func (s Style) writeQuote(w *bytes.Buffer, line string, f analysis.Finding) {
+func (s Style) writeQuote(w *bytes.Buffer, runes []rune, f analysis.Finding) {
 	const before, width = 60, 140
-	r, runes := f.Range, []rune(line)
+	r := f.Range
 	start, end := min(r.Start.Column, len(runes)), len(runes)
 	if r.End.Line == r.Start.Line {
 		end = min(r.End.Column, end)

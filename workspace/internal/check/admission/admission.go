@@ -18,6 +18,7 @@ import (
 	"github.com/crd-ls/crd-ls/workspace/internal/query"
 	"github.com/crd-ls/crd-ls/workspace/internal/registry"
 	"github.com/crd-ls/crd-ls/workspace/internal/render"
+	"github.com/crd-ls/crd-ls/workspace/internal/unknown"
 )
 
 // Check implements [check.LateCheck], [check.Overseer] and [check.Searcher].
@@ -27,21 +28,50 @@ const filterName = "policies"
 
 // Filter implements [check.Searcher].
 func (Check) Filter() files.Filter {
-	return files.Filter{Name: filterName, Match: func(_ *files.File, content string) bool { return mentionsPolicy(content) }}
+	return files.Filter{Name: filterName, Match: func(_ *files.File, content string) bool { return source{}.mayBeIn(content) }}
 }
 
 // Picks implements [check.LateCheck].
 func (Check) Picks(c *query.Ctx) func(check.Unit) bool {
-	hasListed, folders := len(listedPaths.Get(c, query.Whole)) > 0, map[string]bool{}
-	for _, path := range classify.Matching(c, filterName) {
-		folders[folderOf(path)] = true
-	}
+	hasListed, folders := len(listedPaths.Get(c, query.Whole)) > 0, policyFolders.Get(c, query.Whole)
 	if !hasListed && len(folders) == 0 || policy.JudgeOf(given.Cluster.Get(c)) == nil {
 		return nil
 	}
+	marks := document.DialectOf(c).Marks()
 	return func(unit check.Unit) bool {
-		return unit.File == "" || unit.IsLoose && (hasListed || folders[folderOf(unit.File)])
+		switch {
+		case unit.File == "", unit.IsLoose && hasListed:
+			return true
+		case !unit.IsLoose || !folders[folderOf(unit.File)]:
+			return false
+		}
+		return unit.Has == nil || unit.Has(func(kind schema.GroupKind, namespace string) bool {
+			return reachInFolder.Get(c, folderOf(unit.File)).has(kind, "", sureNamespace(marks, namespace, runsPods(kind)))
+		})
 	}
+}
+
+var policyFolders = query.Define("admission.policyFolders", func(c *query.Ctx, _ query.All) map[string]bool {
+	folders := map[string]bool{}
+	for _, path := range classify.Matching(c, filterName) {
+		if mayHavePolicy.Get(c, path) {
+			folders[folderOf(path)] = true
+		}
+	}
+	return folders
+})
+
+var mayHavePolicy = query.Define("admission.mayHavePolicy", func(c *query.Ctx, path string) bool {
+	content, _ := files.Text(c, path) // an unreadable file has nothing
+	return mentionsPolicy(content)
+}).Saved().Stamped(query.BoolStamp)
+
+// sureNamespace returns the namespace that an object names, or "" if it may go to another or to none.
+func sureNamespace(marks unknown.Marks, namespace string, isNamespaced bool) string {
+	if !isNamespaced || marks.AreIn(namespace) || namespace == "default" { // a chart may have been given that for want of another
+		return ""
+	}
+	return namespace
 }
 
 func folderOf(path string) string {
@@ -82,17 +112,14 @@ func (Check) RunLate(pass *check.LatePass) (result check.LateResult) {
 		where = group{Group: render.SureGroup.Get(c, pass.Root)}
 	}
 	in := scopes.Get(c, where)
-	if in.isEmpty() {
+	if in.reach().isEmpty() {
 		return result
 	}
 	var reviews []*review
 	marks := document.DialectOf(c).Marks()
 	for _, s := range pass.Subjects {
-		view, namespace := registry.View(c, s.File), s.Namespace
-		if marks.AreIn(namespace) || namespace == "default" { // a chart may have been given that for want of another
-			namespace = ""
-		}
-		if kind, _ := view.Resolve(s.GVK); kind != nil && in.mayJudge(kind, namespace) {
+		view := registry.View(c, s.File)
+		if kind, _ := view.Resolve(s.GVK); kind != nil && in.reach().has(kind.GroupKind(), kind.Plural, sureNamespace(marks, s.Namespace, kind.Namespaced)) {
 			reviews = append(reviews, newReview(c, in, s, kind))
 		}
 		registry.Record(c, view.Reads())

@@ -65,38 +65,3 @@ func restrictsPods(namespace any) bool {
 func runsPods(kind schema.GroupKind) bool {
 	return kind == podKind || workload.PodTemplate(kind) != nil
 }
-
-// A reach is the groups, the kinds or plurals, and the namespaces that a policy names. It spares other objects the way to the judge.
-type reach struct{ groups, names, namespaces []any }
-
-func (r reach) has(group, kind, plural, namespace string) bool {
-	isPattern := func(name any) bool { return strings.Contains(schema.Get[string](name), "*") }
-	if namespace != "" && len(r.namespaces) > 0 && !slices.Contains(r.namespaces, any(namespace)) && !slices.ContainsFunc(r.namespaces, isPattern) {
-		return false
-	}
-	hasAny := func(list []any, wanted ...any) bool {
-		return len(list) == 0 || slices.ContainsFunc(list, func(item any) bool { return slices.Contains(wanted, item) })
-	}
-	return hasAny(r.groups, group, "*") && hasAny(r.names, kind, plural, "*", "*/*", plural+"/*")
-}
-
-// reachOf returns at least the kinds that a policy matches.
-func reachOf(e *entry) (all []reach) {
-	policy := e.value()
-	namespaces := schema.Get[[]any](policy, "spec", "match", "namespaces")
-	if len(e.Unknown) > 0 {
-		namespaces = nil
-	}
-	add := func(groups, names string, at ...any) {
-		for _, item := range schema.Get[[]any](policy, at...) {
-			all = append(all, reach{schema.Get[[]any](item, groups), schema.Get[[]any](item, names), namespaces})
-		}
-	}
-	add("apiGroups", "resources", "spec", "matchConstraints", "resourceRules")
-	add("groups", "kinds", "spec", "applyTo")
-	add("apiGroups", "kinds", "spec", "match", "kinds")
-	if group := schema.GVKOf(policy).Group; all == nil && (group == constraintsGroup || group == mutationsGroup) {
-		return []reach{{namespaces: namespaces}}
-	}
-	return all
-}

@@ -19,7 +19,7 @@ type scope struct {
 var scopes = query.Define("admission.scopes", func(c *query.Ctx, where group) *scope {
 	changes := changesOf(c, where, schema.GroupKind{})
 	s := &scope{set: setOf(c, where, changes), listed: listedNeighbourhood.Get(c, query.Whole), own: newNeighbourhood(changes)}
-	s.hasDefaultPriority = s.reaches("", "Pod", "pods", "") && slices.ContainsFunc(inForce(c, where, priorityKind), func(e *entry) bool { return e.value()["globalDefault"] == true })
+	s.hasDefaultPriority = s.reach().names(podKind, "pods", "") && slices.ContainsFunc(inForce(c, where, priorityKind), func(e *entry) bool { return e.value()["globalDefault"] == true })
 	return s
 })
 
@@ -54,24 +54,6 @@ func newNeighbourhood(entries []*entry) *neighbourhood {
 
 func (s *scope) restrictsPods() bool { return s.listed.restrictsPods || s.own.restrictsPods }
 func (s *scope) hasLimits() bool     { return s.listed.hasLimits || s.own.hasLimits }
-func (s *scope) isEmpty() bool       { return s.reach == nil && !s.restrictsPods() && !s.hasLimits() }
-
-// mayJudge leaves out the policies themselves, which the cluster has before they are in force.
-func (s *scope) mayJudge(kind *schema.Kind, namespace string) bool {
-	name := kind.GroupKind()
-	if !kind.Namespaced {
-		namespace = ""
-	}
-	switch {
-	case isPolicy(name) && name != limitRangeKind:
-		return false
-	case runsPods(name) && (s.restrictsPods() || s.hasLimits() || s.reaches("", "Pod", "pods", namespace)):
-		return true
-	case name.Kind == "CronJob" && s.reaches(name.Group, "Job", "jobs", namespace):
-		return true
-	}
-	return s.hasLimits() && name == schema.GroupKind{Kind: "PersistentVolumeClaim"} || s.reaches(kind.Group, kind.Kind, kind.Plural, namespace)
-}
 
 // around returns the copies of a Namespace, and the LimitRanges in it. What names no namespace goes with what lies beside it and names none either.
 func (s *scope) around(namespace, folder string) []*entry {

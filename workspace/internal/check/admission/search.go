@@ -49,7 +49,7 @@ var sourcesOf = query.DefineProbe("admission.sourcesOf", func(c *query.Ctx, s se
 		sources = append(sources, source{Root: root, Kind: s.Kind})
 	}
 	for _, path := range paths {
-		if from := (source{File: path, Kind: s.Kind}); mayHave.Get(c, from) && isAsWritten(c, deployed, path) {
+		if from := (source{File: path, Kind: s.Kind}); from.mayHaveAny(c) && isAsWritten(c, deployed, path) {
 			sources = append(sources, from)
 		}
 	}
@@ -70,6 +70,13 @@ func listedBases(c *query.Ctx, deployed *render.Deployed, kind schema.GroupKind)
 		}
 	}
 	return sources
+}
+
+func (s source) mayHaveAny(c *query.Ctx) bool {
+	if s.Kind.Empty() {
+		return files.Matches(c, s.File, filterName)
+	}
+	return mayHave.Get(c, s)
 }
 
 var mayHave = query.Define("admission.mayHave", func(c *query.Ctx, from source) bool {

@@ -17,7 +17,7 @@ type set struct {
 	policy.Set
 	// entries go with the items.
 	entries []*entry
-	reach   []reach
+	rules   []reachRule
 	// references has the paramRefs of its bindings, by the kinds that they name.
 	references map[schema.GroupKind][]any
 }
@@ -36,7 +36,7 @@ var sets = query.Define("admission.sets", func(c *query.Ctx, where group) *set {
 			e = e.withTemplate(templates[strings.ToLower(e.ID.Kind.Kind)])
 		}
 		if !e.isNearby() && e.ID.Kind != templateKind {
-			s.entries, s.reach = append(s.entries, e), append(s.reach, reachOf(e)...)
+			s.entries, s.rules = append(s.entries, e), append(s.rules, reachRulesOf(e)...)
 		}
 	}
 	s.references = referencesOf(s.entries)
@@ -106,8 +106,4 @@ func (s *set) mayName(e *entry) bool {
 		}
 		return true
 	})
-}
-
-func (s *set) reaches(group, kind, plural, namespace string) bool {
-	return slices.ContainsFunc(s.reach, func(r reach) bool { return r.has(group, kind, plural, namespace) })
 }

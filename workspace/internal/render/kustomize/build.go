@@ -44,7 +44,7 @@ func (p *Plan) build(c *query.Ctx) *render.Output {
 	if i := slices.IndexFunc(p.gaps, func(g gap) bool { return !g.adds }); i >= 0 {
 		return failed(p.notBuilt("not built", p.gaps[i]))
 	}
-	reply, err := p.run(c, p.fileSystem(len(p.steps)), false)
+	reply, err := p.runAll(c)
 	switch {
 	case err != nil:
 		return failed(p.stopped(err))

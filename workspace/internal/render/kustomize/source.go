@@ -33,6 +33,8 @@ var errAliases = errors.New("its aliases expand without bound")
 type source struct {
 	err     error
 	origins map[string]*origin
+	// ids are the keys of origins, in order.
+	ids []string
 	// text has an origin on each object.
 	text []byte
 	// slimmed means that it is without the schemas of its CRDs.
@@ -95,6 +97,7 @@ func newSource(path string, text []byte) *source {
 		s.text = fmt.Appendf(s.text, "---\n%s", written)
 		ends[i+1] = len(s.text)
 	}
+	s.ids = ids
 	for i, object := range objects {
 		s.origins[ids[i]] = &origin{Place: document.Place{File: path, Object: identityOfNode(object)}, text: s.text[ends[i]:ends[i+1]]}
 	}
