@@ -96,6 +96,12 @@ func (r *Registry) candidates(name GroupKind, place string) iter.Seq[[]*Entry] {
 			_, found := e.Claim(name)
 			return found && e.Reach.Has(place)
 		}
+		if all := r.byKind[fold(name)]; len(all) <= 1 { // as for nearly every kind
+			if slices.ContainsFunc(all, claims) {
+				yield(all)
+			}
+			return
+		}
 		folder, beside := path.Dir(place), map[*Entry]bool{}
 		tiersOf := func(entries []*Entry, areBeside bool) bool {
 			tiers := map[int][]*Entry{}

@@ -186,8 +186,12 @@ func TestAppliesAndUpdates(t *testing.T) {
 
 		"a CRD's scope changes": {before: tree{"a.yaml": widgetsCRD}, after: tree{"a.yaml": replaced(widgetsCRD, "Namespaced", "Cluster")}, says: "deletes its instances", want: []string{"a.yaml:7 error refused-update"}},
 		"a CRD widens":          {before: tree{"a.yaml": widgetsCRD}, after: tree{"a.yaml": replaced(widgetsCRD, "type: integer", "type: number", "[size]", "[]") + "                more: {type: string}\n"}},
-		"a CRD is deleted":      {before: tree{"a.yaml": widgetsCRD}, after: tree{"a.yaml": ""}, says: "is removed", want: []string{"a.yaml:1 warning breaking-change"}},
-		"a CRD leaves v1beta1":  {before: tree{"a.yaml": legacy}, after: tree{"a.yaml": widgetsCRD}, says: "preserveUnknownFields: false", want: []string{"a.yaml:2 warning breaking-change"}},
+		"a CRD words its bounds anew": {
+			before: tree{"a.yaml": widgetsCRD + "                ratio: {type: number, multipleOf: 0.5}\n                count: {type: integer, minimum: 0, maximum: 9}\n"},
+			after:  tree{"a.yaml": widgetsCRD + "                ratio: {type: number, multipleOf: 0.1}\n                count: {type: integer, minimum: 0, maximum: 9, format: int32}\n"},
+		},
+		"a CRD is deleted":     {before: tree{"a.yaml": widgetsCRD}, after: tree{"a.yaml": ""}, says: "is removed", want: []string{"a.yaml:1 warning breaking-change"}},
+		"a CRD leaves v1beta1": {before: tree{"a.yaml": legacy}, after: tree{"a.yaml": widgetsCRD}, says: "preserveUnknownFields: false", want: []string{"a.yaml:2 warning breaking-change"}},
 		"an XRD narrows": {
 			before: tree{"a.yaml": regionXRD}, after: tree{"a.yaml": replaced(regionXRD, ", south", "", "integer", "string") + "              required: [region]\n"},
 			says: `spec.region no longer takes ["south"]`, want: []string{"a.yaml:19 warning breaking-change", "a.yaml:20 warning breaking-change", "a.yaml:21 warning breaking-change"},

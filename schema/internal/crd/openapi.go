@@ -3,6 +3,7 @@ package crd
 import (
 	"fmt"
 	"reflect"
+	"slices"
 
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -111,8 +112,32 @@ func takesAsItIs(s *spec.Schema, value any) bool {
 	return (typ == "string" || typ == "boolean") && s.Type.Contains(typ) && !asksMore && s.Ref.String() == ""
 }
 
+// passesOn validates the members of a mapping of which the schema asks nothing else, and reports whether it was one.
+func (c *collector) passesOn(value any) bool {
+	s := c.schema
+	object, isObject := value.(schema.Object)
+	lacks := func(key string) bool { _, has := object[key]; return !has }
+	if !isObject || !s.Type.Contains("object") || s.AdditionalProperties != nil || slices.ContainsFunc(s.Required, lacks) {
+		return false
+	}
+	asksMore := s.Format != "" || s.MinProperties != nil || s.MaxProperties != nil || s.Enum != nil || len(s.PatternProperties)+len(s.Dependencies) > 0
+	if asksMore || countAlternatives(s) > 0 || s.Ref.String() != "" {
+		return false
+	}
+	for key, member := range object {
+		if property, isDeclared := s.Properties[key]; isDeclared {
+			path := key
+			if c.path != "" {
+				path = c.path + "." + key
+			}
+			c.run.validator(&property, c.root, path, c.formats).Validate(member)
+		}
+	}
+	return true
+}
+
 func (c *collector) Validate(value any) *validate.Result {
-	if takesAsItIs(c.schema, value) {
+	if takesAsItIs(c.schema, value) || c.passesOn(value) {
 		return new(validate.Result)
 	}
 	if text, isText := value.(string); isText && len(text) > shortString {

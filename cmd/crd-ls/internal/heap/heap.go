@@ -20,7 +20,7 @@ type policy struct{ floor, percent uint64 }
 
 var (
 	// frugal suits a server, which stays all day beside an editor.
-	frugal = policy{floor: 52 << 20, percent: 25}
+	frugal = policy{floor: 48 << 20, percent: 20}
 	// hasty suits a command that somebody waits for.
 	hasty = policy{floor: 208 << 20, percent: 90}
 

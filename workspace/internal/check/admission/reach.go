@@ -18,9 +18,17 @@ type reach struct {
 // A reachRule has the groups, the kinds or plurals, and the namespaces that a policy names. An empty list takes any.
 type reachRule struct{ Groups, Kinds, Plurals, Namespaces []string }
 
-// reachInFolder is kept on disk, so that a later check need not look at the files that are out of reach.
-var reachInFolder = query.Define("admission.reachInFolder", func(c *query.Ctx, folder string) reach {
-	return scopes.Get(c, group{Folder: folder}).reach()
+// reachInFolder goes by the policies as they are written, which spares validating those that match nothing there.
+// It is kept on disk, so that a later check need not look at the files that are out of reach.
+var reachInFolder = query.Define("admission.reachInFolder", func(c *query.Ctx, folder string) (r reach) {
+	for _, from := range sourcesOf.Get(c, search{Group: group{Folder: folder}}) {
+		for _, one := range candidatesOf(c, from) {
+			kind := schema.GVKOf(one.value).GroupKind()
+			r.RestrictsPods, r.HasLimits = r.RestrictsPods || kind == namespaceKind && restrictsPods(one.value), r.HasLimits || kind == limitRangeKind
+			r.Rules = append(r.Rules, reachRulesOf(one.value, slices.ContainsFunc(stringsAt(one.value, "spec", "match", "namespaces"), one.marks.AreIn))...)
+		}
+	}
+	return r
 }).Saved()
 
 func (s *scope) reach() reach { return reach{s.rules, s.restrictsPods(), s.hasLimits()} }
@@ -51,10 +59,9 @@ func (r reach) names(kind schema.GroupKind, plural, namespace string) bool {
 	})
 }
 
-func reachRulesOf(e *entry) (all []reachRule) {
-	policy := e.value()
+func reachRulesOf(policy schema.Object, hasUnknowns bool) (all []reachRule) {
 	namespaces := stringsAt(policy, "spec", "match", "namespaces")
-	if len(e.Unknown) > 0 || slices.ContainsFunc(namespaces, func(name string) bool { return strings.Contains(name, "*") }) {
+	if hasUnknowns || slices.ContainsFunc(namespaces, func(name string) bool { return strings.Contains(name, "*") }) {
 		namespaces = nil
 	}
 	for _, item := range schema.Get[[]any](policy, "spec", "matchConstraints", "resourceRules") {

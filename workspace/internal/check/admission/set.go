@@ -36,7 +36,7 @@ var sets = query.Define("admission.sets", func(c *query.Ctx, where group) *set {
 			e = e.withTemplate(templates[strings.ToLower(e.ID.Kind.Kind)])
 		}
 		if !e.isNearby() && e.ID.Kind != templateKind {
-			s.entries, s.rules = append(s.entries, e), append(s.rules, reachRulesOf(e)...)
+			s.entries, s.rules = append(s.entries, e), append(s.rules, reachRulesOf(e.value(), len(e.Unknown) > 0)...)
 		}
 	}
 	s.references = referencesOf(s.entries)

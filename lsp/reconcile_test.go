@@ -92,6 +92,10 @@ func TestUntitledBuffer(t *testing.T) {
 			}
 			f.Notify("textDocument/didOpen", protocol.DidOpenTextDocumentParams{TextDocument: protocol.TextDocumentItem{URI: address, Text: text}})
 			f.await(address.FsPath() + ":5 wrong-type")
+			if name == "in none" { // its path would be another now
+				added := []any{map[string]any{"uri": uri.File(t.TempDir()), "name": "a"}}
+				f.Notify("workspace/didChangeWorkspaceFolders", map[string]any{"event": map[string]any{"added": added, "removed": []any{}}})
+			}
 			f.Notify("textDocument/didClose", map[string]any{"textDocument": map[string]any{"uri": address}})
 			f.await()
 		})
