@@ -157,14 +157,13 @@ func start() (*process, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &process{command: exec.Command(self, "worker")} // the argument is for people who list processes
+	p := &process{command: exec.Command(self, "worker")} // the argument is for the pacing of its heap, and for people who list processes
 	if runtime.GOOS == "linux" {
 		p.command.Path, p.command.Err = "/proc/self/exe", nil // the same program even after an upgrade
 	} else if programStamp() != firstStamp {
 		return nil, errors.New("crd-ls was replaced or removed while it ran; restart it")
 	}
-	// A worker makes much garbage and keeps little. The user's own setting comes later, and wins.
-	p.command.Env = slices.Concat([]string{"GOGC=200"}, os.Environ(), []string{childVariable + "=1"})
+	p.command.Env = append(os.Environ(), childVariable+"=1")
 	p.command.Stderr = &p.log
 	in, err := p.command.StdinPipe()
 	if err != nil {

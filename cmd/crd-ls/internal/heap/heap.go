@@ -21,6 +21,8 @@ type policy struct{ floor, percent uint64 }
 var (
 	// frugal suits a server, which stays all day beside an editor.
 	frugal = policy{floor: 48 << 20, percent: 20}
+	// shortLived suits a worker, which keeps little and ends when it is idle.
+	shortLived = policy{floor: 128 << 20, percent: 100}
 	// hasty suits a command that somebody waits for.
 	hasty = policy{floor: 208 << 20, percent: 90}
 
@@ -38,7 +40,11 @@ func paceFromNowOn(struct{}) {
 	if isTunedByUser() || hurried.Load() {
 		return
 	}
-	debug.SetGCPercent(frugal.growth(read().live))
+	pace := frugal
+	if len(os.Args) == 2 && os.Args[1] == "worker" {
+		pace = shortLived
+	}
+	debug.SetGCPercent(pace.growth(read().live))
 	runtime.AddCleanup(new(*int), paceFromNowOn, struct{}{}) // runs after the next collection
 }
 
