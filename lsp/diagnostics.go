@@ -3,6 +3,7 @@ package lsp
 import (
 	"context"
 	"slices"
+	"sync"
 	"time"
 
 	"go.lsp.dev/protocol"
@@ -29,6 +30,11 @@ func (s *server) diagnoseOpen(ctx context.Context, ses *session, snapshot *works
 		if i := slices.IndexFunc(files, func(f *workspace.File) bool { return f.Path == *last }); i > 0 {
 			files[0], files[i] = files[i], files[0]
 		}
+	}
+	if len(files) > 1 { // the others need not wait for a template's own verdict, though they are published after it
+		var ahead sync.WaitGroup
+		defer ahead.Wait()
+		ahead.Go(func() { bug.Shield(func() { ses.analyzer.Preview(ctx, snapshot, files[1:]...) }) })
 	}
 	known := s.baseline(ses, snapshot)
 	for _, f := range files {

@@ -72,21 +72,25 @@ func (run *rendering) slipsIn(c *query.Ctx, t *tree, l layer, above schema.Path,
 func (run *rendering) misspeltReads(c *query.Ctx) (faults []render.Fault) {
 	r := readings.Get(c, run.Chart)
 	places := map[string]map[gotemplate.Position]bool{}
-	for _, reference := range r.References {
-		if places[reference.Path.String()] == nil {
-			places[reference.Path.String()] = map[gotemplate.Position]bool{}
+	names := make([]string, len(r.References))
+	for i, reference := range r.References {
+		if names[i] = reference.Path.String(); places[names[i]] == nil {
+			places[names[i]] = map[gotemplate.Position]bool{}
 		}
-		places[reference.Path.String()][reference.Position] = true
+		places[names[i]][reference.Position] = true
 	}
-	for _, reference := range r.References {
+	for i, reference := range r.References {
 		file := r.paths[reference.Source]
-		if reference.Text == "" || reference.Unsure || len(places[reference.Path.String()]) > 2 || !files.Within(run.Chart, file) {
+		if reference.Text == "" || reference.Unsure || len(places[names[i]]) > 2 || !files.Within(run.Chart, file) {
 			continue
 		}
 		at := document.Place{File: file, Span: new(text.Span(reference.Range))}
 		problem, isSlip := run.slipOf(c, reference.Path)
+		if !isSlip {
+			continue
+		}
 		isOldName := places[reference.Path.Parent().Child(problem.Suggestion).String()][reference.Position] // the action takes either
-		if isSlip && !isOldName && !run.failsAt(at) {
+		if !isOldName && !run.failsAt(at) {
 			faults = append(faults, render.Fault{Problem: problem, At: at, Idle: run.stampOf(reference.Path[1:])})
 		}
 	}
