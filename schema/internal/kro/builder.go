@@ -27,10 +27,6 @@ func (g *graph) buildable() bool {
 	return len(g.simple.faults) == 0 && !approximate && !slow
 }
 
-func (g *graph) build() (*schema.CRD, error) {
-	return build(crd.Defaulted(g.stored, g.template), g.resources)
-}
-
 // build runs kro's builder in a cluster that serves just the kinds of the resources.
 func build(template schema.Object, resources []*resource) (*schema.CRD, error) {
 	schemas, mapper := served{}, meta.NewDefaultRESTMapper(nil)

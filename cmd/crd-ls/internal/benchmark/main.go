@@ -39,13 +39,14 @@ func main() {
 	library := flag.String("policies", "", "also measure a keystroke beside the policies in this `checkout` of gatekeeper-library")
 	flux := flag.String("flux", "", "also measure the Flux repository in this `checkout`, such as one of hmcts/sds-flux-config")
 	charts := flag.String("charts", "", "also measure the charts in this `checkout`, such as one of prometheus-community/helm-charts; needs helm")
+	binary := flag.String("binary", "", "measure this `program`, such as an earlier release, in place of the checkout")
 	flag.Parse()
 	if *folder == "" {
 		*folder = must(os.MkdirTemp("", "crd-ls-benchmark"))
 		defer func() { check(os.RemoveAll(*folder)) }()
 	}
 	b := bench(must(filepath.Abs(*folder)))
-	b.prepare()
+	b.prepare(*binary)
 	fmt.Printf("%s, %d cores, %s, load %s\n\n", processor(), runtime.NumCPU(), runtime.Version(), strings.Fields(read("/proc/loadavg"))[0])
 	fmt.Println("| what | peer | crd-ls | ratio |\n| --- | --- | --- | --- |")
 	chosen := strings.Split(*parts, ",")
@@ -73,11 +74,15 @@ func main() {
 	}
 }
 
-// prepare builds crd-ls, and makes whatever else is missing.
-func (b bench) prepare() {
+// prepare builds crd-ls unless it is given, and makes whatever else is missing.
+func (b bench) prepare(binary string) {
 	check(os.Setenv("CRD_LS_CACHE", b.path("cache")))
 	check(os.Setenv("GOBIN", b.path("bin")))
-	output("go", "build", "-o", b.path("bin", "crd-ls"), "github.com/crd-ls/crd-ls/cmd/crd-ls")
+	if binary == "" {
+		output("go", "build", "-o", b.path("bin", "crd-ls"), "github.com/crd-ls/crd-ls/cmd/crd-ls")
+	} else {
+		output("install", "-D", binary, b.path("bin", "crd-ls"))
+	}
 	b.once("bin/kubeconform", func(string) { output("go", "install", kubeconformModule) })
 	b.once("npm", func(folder string) { output("npm", "install", "--ignore-scripts", "--prefix", folder, serverPackage) })
 	b.once("workspace", func(folder string) { generate(folder, manifests) })
