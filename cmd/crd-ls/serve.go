@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/crd-ls/crd-ls/cmd/crd-ls/internal/heap"
 	"github.com/crd-ls/crd-ls/lsp"
 	"github.com/crd-ls/crd-ls/schema/systems"
 )
@@ -37,13 +38,16 @@ func acceptStdio(command *cobra.Command) {
 	command.Flags().Bool("stdio", false, "accepted for editors that pass it; there is no other transport")
 }
 
-// stdio is the two streams as one connection. The process closes them by ending.
-type stdio struct {
+// streams are standard input and output as one connection.
+type streams struct {
 	io.Reader
 	io.Writer
 }
 
-func (stdio) Close() error { return nil }
+// unclosed is a connection that the process closes by ending.
+type unclosed struct{ io.ReadWriter }
+
+func (unclosed) Close() error { return nil }
 
 func serve(command *cobra.Command, flags *settingFlags) error {
 	settings, err := flags.settings()
@@ -51,7 +55,8 @@ func serve(command *cobra.Command, flags *settingFlags) error {
 		return err
 	}
 	log := slog.New(slog.NewTextHandler(command.ErrOrStderr(), nil))
-	err = lsp.Serve(command.Context(), stdio{command.InOrStdin(), command.OutOrStdout()}, lsp.Options{
+	connection := heap.CollectInPauses(streams{command.InOrStdin(), command.OutOrStdout()})
+	err = lsp.Serve(command.Context(), unclosed{connection}, lsp.Options{
 		Version:  ownVersion(),
 		Systems:  systems.All{},
 		Flags:    settings,

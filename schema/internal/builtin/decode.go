@@ -19,18 +19,18 @@ import (
 
 // decode decodes as strictly as the server does for kubectl.
 func (v *validator) decode(object schema.Object) (runtime.Object, bool) {
-	typed := reflect.New(v.goType).Interface().(runtime.Object)
-	if decodesQuickly(typed, object) {
+	if typed, ok := v.decodeQuickly(object); ok {
 		return typed, true
 	}
-	typed = reflect.New(v.goType).Interface().(runtime.Object)
+	typed := reflect.New(v.goType).Interface().(runtime.Object)
 	return typed, decodeInto(typed, object) == nil
 }
 
-// decodesQuickly takes half the time of [decodeInto], and is stricter. So only its yes counts.
-func decodesQuickly(target, value any) bool {
-	text, err := json.Marshal(value, asKubectl)
-	return err == nil && json.Unmarshal(text, target, json.RejectUnknownMembers(true)) == nil
+// decodeQuickly takes half the time of [decodeInto], and is stricter. So only its yes counts.
+func (v *validator) decodeQuickly(object schema.Object) (runtime.Object, bool) {
+	typed := reflect.New(v.goType).Interface().(runtime.Object)
+	text, err := json.Marshal(object, asKubectl)
+	return typed, err == nil && json.Unmarshal(text, typed, json.RejectUnknownMembers(true)) == nil
 }
 
 // asKubectl writes what encoding/json would, which limits on size depend on, but spares sorting every mapping.

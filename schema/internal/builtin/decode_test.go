@@ -34,8 +34,10 @@ func TestWhatDecodesQuicklyDecodesAlikeOnTheServer(t *testing.T) {
 						value = []any{value}
 					}
 				}
-				quick, slow := reflect.New(goType).Interface(), reflect.New(goType).Interface()
-				if !decodesQuickly(quick, value) {
+				object, isObject := value.(schema.Object)
+				quick, isAccepted := (&validator{goType: goType}).decodeQuickly(object)
+				slow := reflect.New(goType).Interface()
+				if !isObject || !isAccepted {
 					continue
 				}
 				if accepted++; decodeInto(slow, value) != nil || !reflect.DeepEqual(quick, slow) {

@@ -7,7 +7,7 @@ import (
 	"github.com/crd-ls/crd-ls/schema/internal/cascade"
 )
 
-// checkUndecodable finds all the problems of an object that does not decode, where the
+// checkUndecodable finds all the problems of an object that may not decode, where the
 // server would stop at the first. It validates the object without the values that
 // do not decode, and with them repaired. What shows only once comes from those values.
 func (v *validation) checkUndecodable(object schema.Object) []schema.Problem {

@@ -91,7 +91,7 @@ func (v *validation) withoutTypoEffects(object schema.Object, problems []schema.
 
 func (v *validation) check(object schema.Object) []schema.Problem {
 	if !hasHugeExponent(object) {
-		if typed, ok := v.decode(object); ok && !v.release.differsIn(object, v.goType) {
+		if typed, ok := v.decodeQuickly(object); ok && !v.release.differsIn(object, v.goType) {
 			return v.submit(object, typed)
 		}
 	}

@@ -15,6 +15,8 @@ import (
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
 	"k8s.io/apiserver/pkg/registry/rest"
 
+	"reflect"
+
 	"github.com/crd-ls/crd-ls/schema"
 )
 
@@ -53,6 +55,9 @@ func compile(crd *schema.CRD, index int, fields func() *schema.Field) (v *valida
 	return v, nil
 }
 
+// noValueValidation is shared by all fields that have none, which saves nearly half of a structural schema's memory.
+var noValueValidation = new(structuralschema.ValueValidation)
+
 func newValidator(crd *schema.CRD, served *apiextensionsv1.CustomResourceDefinitionVersion) (*validator, error) {
 	var internal apiextensions.CustomResourceDefinitionVersion
 	if err := apiextensionsv1.Convert_v1_CustomResourceDefinitionVersion_To_apiextensions_CustomResourceDefinitionVersion(served, &internal, nil); err != nil {
@@ -87,7 +92,11 @@ func newValidator(crd *schema.CRD, served *apiextensionsv1.CustomResourceDefinit
 	if structural != nil {
 		(&structuralschema.Visitor{Structural: func(s *structuralschema.Structural) bool {
 			v.embeds = v.embeds || s.XEmbeddedResource
-			return false
+			if s.ValueValidation == nil || !reflect.ValueOf(s.ValueValidation).Elem().IsZero() {
+				return false
+			}
+			s.ValueValidation = noValueValidation
+			return true
 		}}).Visit(structural)
 	}
 	v.rules = sync.OnceValue(func() *cel.Validator { return cel.NewValidator(structural, true, celconfig.PerCallLimit) })
