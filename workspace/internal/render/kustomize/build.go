@@ -51,7 +51,7 @@ func (p *Plan) build(c *query.Ctx) *render.Output {
 	case reply.Failure != "" && len(p.gaps) > 0: // what was left out may be what it lacks
 		return failed(p.notBuilt("not built", p.gaps[0]))
 	case reply.Failure != "":
-		return failed(p.locate(c, reply.Failure))
+		return failed(p.locate(c, reply))
 	}
 	if fault, found := p.findEndless(c, reply.Objects); found {
 		return failed(fault)

@@ -17,14 +17,19 @@ import (
 )
 
 // locate finds the step that a failure comes from. Kustomize names none, so it is asked about fewer steps.
-func (p *Plan) locate(c *query.Ctx, cause string) render.Fault {
+func (p *Plan) locate(c *query.Ctx, built outcome) render.Fault {
+	cause := built.Failure
 	firstLine := func(text string) string { return describeFailure(text, nil) }
 	stopped := false
 	count := sort.Search(len(p.steps), func(count int) bool {
 		if stopped {
 			return true
 		}
-		reply, err := p.run(c, p.fileSystem(count), true)
+		fs := p.fileSystem(count)
+		if built.failing != nil {
+			fs = p.withOnly(fs, built.failing)
+		}
+		reply, err := p.run(c, fs, true)
 		stopped = err != nil
 		return firstLine(reply.Failure) == firstLine(cause)
 	})
@@ -38,7 +43,10 @@ func (p *Plan) locate(c *query.Ctx, cause string) render.Fault {
 		return p.notBuilt("not built", gap{at: st.at, reason: "this is not filled in yet"})
 	}
 	secrets.Merge(st.secrets())
-	f := failure{p, st, given.Cluster.Get(c), p.objectsBefore(c, count-1), document.Place{File: st.folder.file, Path: st.place()}}
+	f := failure{p, st, given.Cluster.Get(c), nil, document.Place{File: st.folder.file, Path: st.place()}}
+	if !built.isSlow {
+		f.objects = p.objectsBefore(c, count-1)
+	}
 	fault, explained := f.explain(cause)
 	switch {
 	case explained:
