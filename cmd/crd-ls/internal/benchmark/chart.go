@@ -64,9 +64,8 @@ spec:
 
 // chartEdits times keystrokes in a template. The chart is written only now, so that the other rows do not have it.
 func (b bench) chartEdits(s server) (times samples) {
-	const keystrokes = 41
 	template := b.writeChart()
-	defer func() { check(os.RemoveAll(b.path("workspace", "chart"))) }()
+	defer func() { orPanic(os.RemoveAll(b.path("workspace", "chart"))) }()
 	s.show(template)
 	s.Settle()
 	for n := 1; n <= keystrokes; n++ {

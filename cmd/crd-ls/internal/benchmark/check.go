@@ -33,8 +33,8 @@ func expect(output, want string) {
 	}
 }
 
-// clean is what a check says when it has passed every document.
-func clean(documents int) string {
+// cleanSummary is what a check says when it has passed every document.
+func cleanSummary(documents int) string {
 	return fmt.Sprintf("0 errors, 0 warnings; checked %d of %[1]d documents", documents)
 }
 
@@ -48,8 +48,8 @@ func (b bench) measureCheck() {
 	for round := range rounds {
 		// It has no schemas for templates, so it is spared them.
 		expect(peer.run(b.kubeconform(b.path("schemas"), filepath.Join(workspace, "apps"))), fmt.Sprintf("Valid: %d,", manifests))
-		check(os.RemoveAll(b.path("cache")))
-		expect(cold.run(b.crdLS(workspace, "check")), clean(manifests+definitions))
+		orPanic(os.RemoveAll(b.path("cache")))
+		expect(cold.run(b.crdLS(workspace, "check")), cleanSummary(manifests+definitions))
 		write(changed, fmt.Sprintf("%s  typo%d: 1\n", original, round))
 		expect(warm.run(b.crdLS(workspace, "check")), fmt.Sprintf("typo%d", round))
 		write(changed, original)
@@ -57,4 +57,37 @@ func (b bench) measureCheck() {
 	speedRow("cold `check` of 10,000 files", peer.wall, cold.wall)
 	amountRow("its peak memory", "MB", peer.memory.median(), cold.memory.median())
 	speedRow("`check` again after one file changed", peer.wall, warm.wall)
+}
+
+// coldChecks measures checks of a folder with an empty result cache.
+func (b bench) coldChecks(folder string, between func()) (ours runs) {
+	const rounds = 3
+	for range rounds {
+		between()
+		orPanic(os.RemoveAll(b.path("cache")))
+		expect(ours.run(b.crdLS(folder, "check")), "; checked ")
+	}
+	return ours
+}
+
+// measureReleases checks what a project keeps of its past: each release has all its CRDs again, and changes one.
+func (b bench) measureReleases() {
+	const releases, kinds, sections = 30, 10, 90
+	folder := b.once("releases", func(folder string) {
+		for release := range releases {
+			var bundle []string
+			for kind := range kinds {
+				changes := (release + kind) / kinds
+				stamp := fmt.Sprintf("metadata:\n  annotations: {example.com/release: v1.%d}\n", release)
+				bundle = append(bundle, strings.Replace(fill("crd", 0, kind, sections+changes), "metadata:\n", stamp, 1))
+			}
+			write(filepath.Join(folder, fmt.Sprint("v1.", release), "install.yaml"), strings.Join(bundle, "---\n"))
+		}
+	})
+	cpuRows("cold `check` of 40 MB of release bundles", b.coldChecks(folder, func() {}))
+}
+
+func cpuRows(what string, ours runs) {
+	ownRow(what+", CPU time", "ms", ours.cpu)
+	ownRow("its peak memory", "MB", ours.memory)
 }

@@ -16,6 +16,9 @@ import (
 	"github.com/crd-ls/crd-ls/lsp/lsptest"
 )
 
+// keystrokes are timed in a Deployment that has 300 lines with so many containers.
+const keystrokes, containers = 41, 19
+
 // fatal ends the benchmark where a test would fail.
 type fatal struct{}
 
@@ -48,7 +51,7 @@ func (b bench) startPeer() server {
 }
 
 func (s server) stop() {
-	check(s.command.Process.Kill())
+	orPanic(s.command.Process.Kill())
 	_ = s.command.Wait() // it was killed
 }
 
@@ -103,7 +106,6 @@ func (s server) complete(p page, n int, into *samples) {
 
 // measureEditor lets the servers take turns, so that each rests as it would between a person's keystrokes.
 func (b bench) measureEditor() {
-	const keystrokes, containers = 41, 19
 	deployment := withTypo(b.path("workspace", "open.yaml"), fill("deployment", 0, 0, containers))
 	b.measureStart(deployment)
 	peer, ours := b.startPeer(), b.startOurs()
@@ -121,14 +123,14 @@ func (b bench) measureEditor() {
 		peer.complete(deployment, n, &peerItems)
 		ours.complete(deployment, n, &ourItems)
 	}
-	speedRow("keystroke to fresh errors, 300-line Deployment", peerErrors, ourErrors)
-	amountRow("its 95th percentile (peer: its own median)", "ms", ourErrors.median(), ourErrors.quantile(0.95))
+	speedRow("keystroke to fresh errors, 300-line Deployment (peer: with its fixed delay of 200 ms)", peerErrors, ourErrors)
+	row("its 95th percentile", amount(peerErrors.quantile(0.95), "ms"), amount(ourErrors.quantile(0.95), "ms"), "")
 	speedRow("completion after a keystroke", peerItems, ourItems)
 	amountRow("server's peak memory, workspace indexed", "MB", peakMemory(peer.command.Process), peakMemory(ours.command.Process))
-	speedRow("template edit to fresh errors in its open instance, 1,000 closed (peer: a keystroke)", peerErrors, b.templateEdits(ours))
+	ownRow("template edit to fresh errors in its open instance, 1,000 closed", "ms", b.templateEdits(ours))
 	measureIdle(peer, ours)
 	b.measureBundle(peer, ours)
-	speedRow("keystroke to fresh errors in a chart's template (peer: a keystroke)", peerErrors, b.chartEdits(ours))
+	ownRow("keystroke to fresh errors in a chart's template", "ms", b.chartEdits(ours))
 }
 
 func (b bench) measureStart(p page) {

@@ -27,7 +27,7 @@ var texts = template.Must(template.New("").Funcs(template.FuncMap{"mod": func(a,
 // fill gives a text of workspace.tmpl its number, that of its definition, and how often to repeat its parts.
 func fill(name string, n, definition, repeat int) string {
 	var text strings.Builder
-	check(texts.ExecuteTemplate(&text, name, struct{ N, Definition, Repeat int }{n, definition, repeat}))
+	orPanic(texts.ExecuteTemplate(&text, name, struct{ N, Definition, Repeat int }{n, definition, repeat}))
 	return strings.TrimPrefix(text.String(), "\n")
 }
 

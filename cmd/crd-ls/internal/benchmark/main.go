@@ -41,15 +41,20 @@ func main() {
 	charts := flag.String("charts", "", "also measure the charts in this `checkout`, such as one of prometheus-community/helm-charts; needs helm")
 	binary := flag.String("binary", "", "measure this `program`, such as an earlier release, in place of the checkout")
 	flag.Parse()
+	chosen := strings.Split(*parts, ",")
+	for _, part := range chosen {
+		if !slices.Contains([]string{"check", "editor", "scale", ""}, part) {
+			log.Fatalf("there is no part %q", part)
+		}
+	}
 	if *folder == "" {
 		*folder = must(os.MkdirTemp("", "crd-ls-benchmark"))
-		defer func() { check(os.RemoveAll(*folder)) }()
+		defer func() { orPanic(os.RemoveAll(*folder)) }()
 	}
 	b := bench(must(filepath.Abs(*folder)))
 	b.prepare(*binary)
 	fmt.Printf("%s, %d cores, %s, load %s\n\n", processor(), runtime.NumCPU(), runtime.Version(), strings.Fields(read("/proc/loadavg"))[0])
 	fmt.Println("| what | peer | crd-ls | ratio |\n| --- | --- | --- | --- |")
-	chosen := strings.Split(*parts, ",")
 	if slices.Contains(chosen, "check") {
 		b.measureCheck()
 		b.measureReleases()
@@ -76,8 +81,8 @@ func main() {
 
 // prepare builds crd-ls unless it is given, and makes whatever else is missing.
 func (b bench) prepare(binary string) {
-	check(os.Setenv("CRD_LS_CACHE", b.path("cache")))
-	check(os.Setenv("GOBIN", b.path("bin")))
+	orPanic(os.Setenv("CRD_LS_CACHE", b.path("cache")))
+	orPanic(os.Setenv("GOBIN", b.path("bin")))
 	if binary == "" {
 		output("go", "build", "-o", b.path("bin", "crd-ls"), "github.com/crd-ls/crd-ls/cmd/crd-ls")
 	} else {
@@ -94,9 +99,11 @@ func (b bench) prepare(binary string) {
 
 // once makes a file or folder unless it is there, and returns its path.
 func (b bench) once(name string, create func(path string)) string {
-	if !exists(b.path(name)) {
+	if done := b.path(name) + ".done"; !exists(done) { // an interrupted run leaves half of it
 		log.Println("making", b.path(name))
+		orPanic(os.RemoveAll(b.path(name)))
 		create(b.path(name))
+		write(done, "")
 	}
 	return b.path(name)
 }
@@ -115,17 +122,17 @@ func exists(path string) bool {
 func read(path string) string { return string(must(os.ReadFile(path))) }
 
 func write(path, content string) {
-	check(os.MkdirAll(filepath.Dir(path), 0o755))
-	check(os.WriteFile(path, []byte(content), 0o644))
+	orPanic(os.MkdirAll(filepath.Dir(path), 0o755))
+	orPanic(os.WriteFile(path, []byte(content), 0o644))
 }
 
-func check(err error) {
+func orPanic(err error) {
 	if err != nil {
 		log.Panic(err)
 	}
 }
 
 func must[T any](value T, err error) T {
-	check(err)
+	orPanic(err)
 	return value
 }

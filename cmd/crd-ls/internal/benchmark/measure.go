@@ -36,13 +36,13 @@ type runs struct{ wall, cpu, memory samples }
 func (r *runs) run(command *exec.Cmd) string {
 	// A child starts with its parent's peak memory, so that is set back first.
 	debug.FreeOSMemory()
-	check(os.WriteFile("/proc/self/clear_refs", []byte("5"), 0))
+	orPanic(os.WriteFile("/proc/self/clear_refs", []byte("5"), 0))
 	var out strings.Builder
 	var err error
 	var workers usage
 	command.Stdout, command.Stderr = &out, &out
 	r.wall.time(func() {
-		check(command.Start())
+		orPanic(command.Start())
 		stop := workers.follow(command.Process.Pid)
 		err = command.Wait()
 		stop()
@@ -76,3 +76,6 @@ func speedRow(what string, peer, ours samples) {
 func amountRow(what, unit string, base, ours float64) {
 	row(what, amount(base, unit), amount(ours, unit), fmt.Sprintf("%.3g× as much", ours/base))
 }
+
+// ownRow is for what no peer does.
+func ownRow(what, unit string, ours samples) { row(what, "", amount(ours.median(), unit), "") }

@@ -28,7 +28,7 @@ var remotePath = regexp.MustCompile(`(?m)^\s*(-|(- )?path:)\s+["']?(https?|ssh|g
 // localOverlays returns the folders of the kustomizations that no other uses, but for those that kustomize would fetch something for.
 func localOverlays(repository string) []string {
 	uses, used, remote := map[string][]string{}, map[string]bool{}, map[string]bool{}
-	check(filepath.WalkDir(repository, func(path string, entry fs.DirEntry, err error) error {
+	orPanic(filepath.WalkDir(repository, func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || !slices.Contains(konfig.RecognizedKustomizationFileNames(), entry.Name()) {
 			return err
 		}

@@ -4,23 +4,24 @@ package main
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 )
 
 // measurePolicies times a keystroke beside the templates of a checkout of gatekeeper-library, each with its first sample constraint.
 func (b bench) measurePolicies(library string) {
-	const keystrokes, containers = 41, 19
+	templates := must(filepath.Glob(filepath.Join(library, "library", "*", "*", "template.yaml")))
 	var servers [2]server
 	var pages [2]page
 	var own [2]samples
 	for i, name := range []string{"without-policies", "with-policies"} {
-		folder := b.once(name, func(folder string) {
-			write(filepath.Join(folder, ".crd-ls.yaml"), []string{"", "policies: [policies]\n"}[i])
-			for n, template := range must(filepath.Glob(filepath.Join(library, "library", "*", "*", "template.yaml"))) {
-				constraint := must(filepath.Glob(filepath.Join(filepath.Dir(template), "samples", "*", "constraint.yaml")))[0]
-				write(filepath.Join(folder, "policies", fmt.Sprint(n, ".yaml")), read(template)+"\n---\n"+read(constraint))
-			}
-		})
+		folder := b.path(name)
+		orPanic(os.RemoveAll(folder))
+		write(filepath.Join(folder, ".crd-ls.yaml"), []string{"", "policies: [policies]\n"}[i])
+		for n, template := range templates {
+			constraint := must(filepath.Glob(filepath.Join(filepath.Dir(template), "samples", "*", "constraint.yaml")))[0]
+			write(filepath.Join(folder, "policies", fmt.Sprint(n, ".yaml")), read(template)+"\n---\n"+read(constraint))
+		}
 		// The second document has no error of its own, so the policies judge it.
 		text := fill("deployment", 0, 0, containers)
 		pages[i] = withTypo(filepath.Join(folder, "open.yaml"), text)
@@ -40,6 +41,6 @@ func (b bench) measurePolicies(library string) {
 			late.time(func() { servers[1].awaitError(pages[1].path, "refuses") })
 		}
 	}
-	amountRow("keystroke to its own errors, 49 library templates in force (peer: crd-ls without them)", "ms", own[0].median(), own[1].median())
-	row("from there to their refusals, with the pause of 300 ms", "", amount(late.median(), "ms"), "")
+	amountRow(fmt.Sprintf("keystroke to its own errors, %d library templates in force (peer: crd-ls without them)", len(templates)), "ms", own[0].median(), own[1].median())
+	ownRow("from there to their refusals, with the pause of 300 ms", "ms", late)
 }

@@ -18,7 +18,7 @@ type object = map[string]any
 func writeBuiltInSchemas(folder string) {
 	module := output("go", "list", "-m", "-f", "{{.Dir}}", "k8s.io/kubernetes")
 	var swagger struct{ Definitions map[string]object }
-	check(json.Unmarshal([]byte(read(filepath.Join(module, "api", "openapi-spec", "swagger.json"))), &swagger))
+	orPanic(json.Unmarshal([]byte(read(filepath.Join(module, "api", "openapi-spec", "swagger.json"))), &swagger))
 	for _, definition := range swagger.Definitions {
 		kinds, _ := definition["x-kubernetes-group-version-kind"].([]any)
 		if len(kinds) != 1 {

@@ -22,9 +22,10 @@ var (
 	historic = []string{"v1.15.12", "v1.21.14", "v1.24.17", "v1.30.14"}
 	// lifecycleModules say when an API was deprecated and removed. Later ones win.
 	lifecycleModules = []string{
-		"k8s.io/api@v0.21.14", "k8s.io/api@v0.30.14", "k8s.io/api@v0.34.3", "k8s.io/api@v0.37.2",
-		"k8s.io/kube-aggregator@v0.37.2",
+		"k8s.io/api@v0.21.14", "k8s.io/api@v0.30.14", "k8s.io/api@v0.34.3", "k8s.io/api@" + newestModules,
+		"k8s.io/kube-aggregator@" + newestModules,
 	}
+	newestModules = strings.Replace(supported[len(supported)-1], "v1.", "v0.", 1)
 )
 
 func main() {
@@ -64,7 +65,11 @@ func download(module string) string {
 	command := exec.Command("go", "mod", "download", "-json", module)
 	command.Dir, command.Stderr = os.TempDir(), os.Stderr
 	var info struct{ Dir string }
-	check(json.Unmarshal(must(command.Output()), &info))
+	output, err := command.Output()
+	if err != nil {
+		log.Fatalf("download %s: %v\n%s", module, err, output)
+	}
+	check(json.Unmarshal(output, &info))
 	return info.Dir
 }
 
