@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -84,14 +83,13 @@ func (p pressed) Locate(*query.Ctx, any, schema.Problem) (cause, base document.P
 }
 func (pressed) Secrets() *secret.Texts { return nil }
 
-// lids is the smallest check: a Box goes with another whose name is "lid".
+// lids is the smallest check: every Box must be a lid.
 type lids struct{}
 
 func (lids) Applies(_ *query.Ctx, gvk schema.GVK) bool { return gvk.Kind == "Box" }
 
 func (lids) Run(pass *check.Pass) []check.Problem {
-	boxes := pass.Index.List(pass.Ctx, pass.GroupKind())
-	if !pass.Index.Complete(pass.Ctx) || slices.ContainsFunc(boxes, func(o index.Object) bool { return o.Name == "lid" }) {
+	if schema.Get[string](pass.Value(), "metadata", "name") == "lid" {
 		return nil
 	}
 	return []check.Problem{{Problem: schema.Warningf(schema.CodeInvalidValue, schema.Path{"kind"}, "no lid")}}
@@ -130,7 +128,7 @@ func TestTheIndexNeedsNoValidation(t *testing.T) {
 	write(t, filepath.Join(root, "all.yaml"), schematest.Mould("Box", "integer")+"---\n"+schematest.Thing("Box", "big"))
 	w := New(Root{Folder: root}, config.Settings{}, schema.NewCluster("", system))
 	w.Scan(t.Context())
-	boxes := index.Index{}.List(w.Snapshot().ask(), schematest.GVK("Box").GroupKind())
+	boxes := index.List(w.Snapshot().ask(), schematest.GVK("Box").GroupKind())
 	if len(boxes) != 1 || boxes[0].Name != "thing" || system.Derived.Load()+system.Validated.Load() > 0 {
 		t.Errorf("the index has %+v, after %d derivations and %d validations", boxes, system.Derived.Load(), system.Validated.Load())
 	}

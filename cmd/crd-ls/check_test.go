@@ -263,13 +263,25 @@ func TestChangedFilesMayBeOfAnySort(t *testing.T) {
 	tree{
 		".crd-ls.yaml": "", "README.md": "apiVersion: v1\nkind: Pod\n* a: [", "bad.yaml": badConfigMap,
 		"app/kustomization.yaml": "configMapGenerator: [{name: a, envs: [a.env]}]\n", "app/a.env": "a b=1\n",
-		"web/kustomization.yaml": "resources: [gone.yaml]\n",
+		"web/kustomization.yaml": "configMapGenerator: [{name: a, envs: [gone.env]}]\n",
+		"chart/Chart.yaml":       chartFile("a"), "chart/templates/a.yaml": printing(`if .Files.Get "files/a.yaml" }}{{ .Values.x.y }}{{ end`), "chart/files/a.yaml": "a: b\n",
 	}.enter(t)
 	expectFindings(t, "", "--changed README.md")
 	expectFindings(t, "", "--changed README.md app/a.env", "app/kustomization.yaml:1 error invalid-value")
-	expectFindings(t, "", "--changed web/gone.yaml", "web/kustomization.yaml:1 error missing-file")
-	if status, _, _ := runLine(t, "", "check --changed bad.yaml"); status != exitFindings {
-		t.Errorf("a changed manifest gives status %d", status)
+	expectFindings(t, "", "--changed web/gone.env", "web/kustomization.yaml:1 error missing-file")
+	for changed, blamed := range map[string]string{
+		"bad.yaml": "bad.yaml", "chart/files/a.yaml": "chart/templates/a.yaml", "gone/crd.yaml": "bad.yaml", ".crd-ls.yaml": "bad.yaml",
+	} {
+		if status, output, _ := runLine(t, "", "check --changed "+changed); status != exitFindings || !strings.Contains(output, blamed+":") {
+			t.Errorf("a change of %s gives status %d and\n%s", changed, status, output)
+		}
+	}
+}
+
+func TestSchemasInTheRootLeaveItToBeChecked(t *testing.T) {
+	tree{"crd.yaml": sizedWidgetCRD, "widget.yaml": badWidget}.enter(t)
+	if status, output, _ := runLine(t, "", "check --schemas ."); status != exitFindings || !strings.Contains(output, "widget.yaml:") {
+		t.Errorf("it gives status %d and\n%s", status, output)
 	}
 }
 

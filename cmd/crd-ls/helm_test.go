@@ -67,7 +67,8 @@ func TestRenderingEqualsHelms(t *testing.T) {
 	}
 	tree{
 		"a/Chart.yaml":  chartFile("a") + "dependencies: [{name: b, version: 1.0.0, alias: c, import-values: [{child: shared, parent: taken}]}, {name: packed, version: 1.0.0}]\n",
-		"a/values.yaml": "\ufeffbig: 1000000\r\nglobal: {g: 1}\r\nc: {gone: null}\r\ntext: '{{ include \"name\" . }}'\r\n", "a/files/a.txt": "one\n", "a/files/b.txt": "two\n", "a/.helmignore": "b.txt\n",
+		"a/values.yaml": "\ufeffbig: 1000000\r\nglobal: {g: 1}\r\nc: {gone: null}\r\ntext: '{{ include \"name\" . }}'\r\n", "a/files/a.txt": "one\n", "a/files/b.txt": "two\n", "a/.helmignore": "b.txt\n*.bak\ncharts/b/templates/old.yaml\n",
+		"a/charts/b/templates/a.bak": "{{ fail `a` }}", "a/charts/b/templates/old.yaml": "{{ fail `b` }}",
 		"a/templates/_a.tpl":    `{{ define "name" -}} {{ .Release.Name }} {{- end }}{{ define "shadowed" }} {{ end }}`,
 		"a/templates/a.yaml":    printing(`list .Values.big .Values.taken (tpl .Values.text .) (include "shadowed" .) (.Files.Glob "files/*").AsConfig .Template.Name`),
 		"a/templates/b.yaml":    "---apiVersion: v1\nkind: ConfigMap\nmetadata: {name: b{{ .Values.absent }}}\n{{- range until 2 }}{{ if . }}{{ break }}{{ end }}{{ end }}",
@@ -94,6 +95,20 @@ func TestFaultsInAnArchiveAreOnValuesOrItsEntry(t *testing.T) {
 		"a/charts/b-1.0.0.tgz": archiveOf(t, tree{"b/Chart.yaml": chartFile("b"), "b/templates/a.yaml": service, "b/templates/b.yaml": badConfigMap}),
 	}.enter(t)
 	expectRun(t, "", []string{"check"}, exitFindings, "a/values.yaml:2:9: error", "a/Chart.yaml:5:12: error", "(from templates/b.yaml of this dependency)")
+}
+
+func TestAChartWhoseTemplatesAllFailSaysThatSomeWereGivenUp(t *testing.T) {
+	files := tree{"a/Chart.yaml": chartFile("a")}
+	for n := range 40 {
+		files[fmt.Sprintf("a/templates/t%d.yaml", n)] = printing(".Values.x.y")
+	}
+	files.enter(t)
+	expectRun(t, "", []string{"check", "--fail-on", "warning"}, exitFindings, "30 templates fail, so the others were given up")
+}
+
+func TestAChartMayBeNamedCI(t *testing.T) {
+	tree{"Chart.yaml": chartFile("top"), "ci/Chart.yaml": chartFile("ci"), "ci/values.yaml": "a: [b]\n", "ci/templates/a.yaml": "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {a: {{ toJson .Values.a }}}}"}.enter(t)
+	expectRun(t, "", []string{"check", "ci/values.yaml"}, exitFindings, "ci/values.yaml:1:")
 }
 
 func TestRenderingIsTheSameOnEveryRun(t *testing.T) {

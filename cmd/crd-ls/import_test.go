@@ -102,6 +102,13 @@ func TestImportFromStandardInput(t *testing.T) {
 	expectRun(t, "", []string{"check", folder}, exitFindings, "too large", "2 errors")
 }
 
+func TestImportReadsLinkedFilesInAFolder(t *testing.T) {
+	tree{".crd-ls.yaml": "exclude: [from]\n", ".store/crd.txt": sizedWidgetCRD, "from/README.md": "", "widget.yaml": badWidget}.enter(t)
+	symlink(t, "from/crd.yaml", "../.store/crd.txt")
+	expectRun(t, "", []string{"import", "from"}, 0)
+	expectRun(t, "", []string{"check"}, exitFindings, "widget.yaml:")
+}
+
 func TestImportWritesThroughNoLink(t *testing.T) {
 	const manifest = "mine/schemas/example.com/widgets.yaml"
 	for link, target := range map[string]string{

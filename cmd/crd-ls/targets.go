@@ -114,9 +114,18 @@ func groupByRoot(command *cobra.Command, args []string, mayBeGone bool) ([]*requ
 		if err == nil && info.IsDir() {
 			opened = path
 		}
-		requests = addRequest(requests, workspace.FindRoot(path, opened), path)
+		root := workspace.FindRoot(path, opened)
+		if mayBeGone && !root.Shallow && mayBreakAnything(path, err != nil) {
+			path = root.Folder
+		}
+		requests = addRequest(requests, root, path)
 	}
 	return requests, nil
+}
+
+// mayBreakAnything reports whether what is left after a change cannot tell what depended on it.
+func mayBreakAnything(path string, isGone bool) bool {
+	return filepath.Base(path) == config.FileName || isGone && slices.Contains([]string{".yaml", ".yml", ".json", ""}, filepath.Ext(path))
 }
 
 func requestFor(requests []*request, root workspace.Root) *request {

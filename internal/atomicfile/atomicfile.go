@@ -13,6 +13,8 @@ import (
 	"runtime"
 	"strings"
 	"time"
+
+	"github.com/crd-ls/crd-ls/internal/filemode"
 )
 
 // temporaryEnding keeps a file that a killed run leaves behind from being read as a manifest.
@@ -47,7 +49,7 @@ func Target(name string) string {
 
 func holds(root *os.Root, name string, content []byte) bool {
 	info, err := root.Stat(name)
-	if err != nil || !info.Mode().IsRegular() { // reading a pipe would block
+	if err != nil || !filemode.IsRegular(info) { // reading a pipe would block
 		return false
 	}
 	old, err := root.ReadFile(name)

@@ -8,11 +8,12 @@ package gotemplate
 
 import (
 	"cmp"
-	"regexp"
+	"slices"
 	"sort"
 	"strconv"
 	"strings"
 	"sync"
+	"unicode"
 
 	"github.com/crd-ls/crd-ls/schema"
 )
@@ -167,18 +168,28 @@ func (t *Template) findClose(a Action) (at int, unclosed bool) {
 	return at, true
 }
 
-var keywordPattern = regexp.MustCompile(`^\s*(?:else\s+(if|with)|(if|with|range|define|block|template|else|end|break|continue))\b`)
+var keywords = []Keyword{If, With, Range, Define, Block, Run, Else, End, Break, Continue}
+
+// firstWord returns the name that a text starts with, after white space, and where it ends.
+func firstWord(text string) (word Keyword, end int) {
+	rest := strings.TrimLeft(text, whiteSpace)
+	length := strings.IndexFunc(rest, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	if length < 0 {
+		length = len(rest)
+	}
+	return Keyword(rest[:length]), len(text) - len(rest) + length
+}
 
 // readHead takes the keywords and a template's name off an action's body.
 func (t *Template) readHead(a *Action) {
-	if word := strings.TrimLeft(t.Slice(a.Body), whiteSpace); word == "" || word[0] < 'b' || word[0] > 'w' {
+	word, end := firstWord(t.Slice(a.Body))
+	if !slices.Contains(keywords, word) {
 		return
 	}
-	head := keywordPattern.FindStringSubmatch(t.Slice(a.Body))
-	if head == nil {
-		return
+	a.Keyword, a.Body.Start = word, a.Body.Start+end
+	if next, end := firstWord(t.Slice(a.Body)); word == Else && (next == If || next == With) {
+		a.Chained, a.Body.Start = next, a.Body.Start+end
 	}
-	a.Keyword, a.Chained, a.Body.Start = Keyword(cmp.Or(head[2], string(Else))), Keyword(head[1]), a.Body.Start+len(head[0])
 	if !a.Defines() && a.Keyword != Run {
 		return
 	}

@@ -9,8 +9,8 @@ import (
 	"github.com/crd-ls/crd-ls/workspace/internal/base"
 	"github.com/crd-ls/crd-ls/workspace/internal/document"
 	"github.com/crd-ls/crd-ls/workspace/internal/files"
-	"github.com/crd-ls/crd-ls/workspace/internal/index"
 	"github.com/crd-ls/crd-ls/workspace/internal/query"
+	"github.com/crd-ls/crd-ls/workspace/internal/render"
 )
 
 // A Check looks at one object at a time. It is called in parallel.
@@ -52,8 +52,8 @@ type Pass struct {
 	Before func() *base.Object
 	// Kinds finds kinds as File sees them.
 	Kinds schema.Resolver
-	// Index has the objects that go with it.
-	Index index.Index
+	// Root is the build that has made it. It is zero for an object as it is written.
+	Root render.Root
 }
 
 // A Position is the offset of a document in its file, and the path of an object in it if that is a List.

@@ -11,17 +11,20 @@ import (
 	"github.com/crd-ls/crd-ls/workspace/internal/syntax"
 )
 
-// InChart reports whether a file is below a templates folder that lies beside a Chart.yaml.
-func InChart(c *query.Ctx, path string) bool {
+// InChart reports whether a file is a chart's template.
+func InChart(c *query.Ctx, path string) bool { return ChartOf(c, path) != "" }
+
+// ChartOf returns the nearest folder with a Chart.yaml below whose templates folder a file is, or "".
+func ChartOf(c *query.Ctx, path string) string {
 	if !strings.Contains(path, "templates") {
-		return false
+		return ""
 	}
-	for folder := filepath.Dir(path); folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
-		if filepath.Base(folder) == "templates" && files.Stat.Get(c, filepath.Join(filepath.Dir(folder), "Chart.yaml")).Exists() {
-			return true
+	for folder := range files.FoldersAbove(path) {
+		if dir := filepath.Dir(folder); filepath.Base(folder) == "templates" && files.IsFileAsSpelt.Get(c, filepath.Join(dir, "Chart.yaml")) {
+			return dir
 		}
 	}
-	return false
+	return ""
 }
 
 var yttAnnotation = regexp.MustCompile(`(?:^|\s)#@(?: \S|[a-z]+/[a-z]|def |if|for |load\()`)
@@ -42,12 +45,17 @@ func IsTextTemplate(f *document.File) bool {
 	return false
 }
 
-var actionLine = regexp.MustCompile(`(?m)^[ \t]*\{\{.*\}\}[ \t]*\r?$`)
-
 // WithoutActionLines blanks the lines of a Go template that hold only actions.
 // Every offset stays as it is.
 func WithoutActionLines(template string) string {
-	return actionLine.ReplaceAllStringFunc(template, func(line string) string {
-		return "#" + strings.Repeat(" ", len(line)-1)
-	})
+	var blanked strings.Builder
+	blanked.Grow(len(template))
+	for line := range strings.Lines(template) {
+		body := strings.TrimSuffix(line, "\n")
+		if content := strings.Trim(strings.TrimSuffix(body, "\r"), " \t"); strings.HasPrefix(content, "{{") && strings.HasSuffix(content, "}}") {
+			line = "#" + strings.Repeat(" ", len(body)-1) + line[len(body):]
+		}
+		blanked.WriteString(line)
+	}
+	return blanked.String()
 }

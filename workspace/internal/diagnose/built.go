@@ -14,7 +14,6 @@ import (
 	"github.com/crd-ls/crd-ls/workspace/internal/check"
 	"github.com/crd-ls/crd-ls/workspace/internal/classify"
 	"github.com/crd-ls/crd-ls/workspace/internal/document"
-	"github.com/crd-ls/crd-ls/workspace/internal/index"
 	"github.com/crd-ls/crd-ls/workspace/internal/pinned"
 	"github.com/crd-ls/crd-ls/workspace/internal/query"
 	"github.com/crd-ls/crd-ls/workspace/internal/render"
@@ -92,7 +91,7 @@ var rootResults = query.Define("diagnose.rootResults", func(c *query.Ctx, root r
 		before := func() *base.Object {
 			return changedFrom(old[i], o.JSON, hasCode(judged[i].problems, schema.CodeRefusedUpdate))
 		}
-		problems := runChecks(check.Pass{Ctx: c, GVK: judged[i].GVK, File: o.Origin.File, Value: value, Before: before, Index: index.Index{Root: root}})
+		problems := runChecks(check.Pass{Ctx: c, GVK: judged[i].GVK, File: o.Origin.File, Value: value, Before: before, Root: root})
 		for _, p := range withToolProblems(judged[i].problems, o.Problems) {
 			if p.Severity != schema.Info || isPrinted { // else what could not be checked is said of the object's own file
 				problems = append(problems, check.Problem{Problem: p, Elsewhere: templateLinks(judged[i].lookup, p)})

@@ -27,7 +27,8 @@ type File struct {
 	content string
 	// original has the bytes of a file that is not UTF-8.
 	original         []byte
-	size, modified   int64
+	size             int64
+	written          written
 	fingerprint      uint64
 	isLink, isUnread bool
 	// matches has a bit for each of the source's filters.
@@ -147,13 +148,24 @@ func (f *File) setContent(content string, source *Source) {
 	}
 }
 
+// written tells the states of a file apart, also where a copy or an archive has kept its size and time.
+type written struct {
+	modified, changed int64
+	inode             uint64
+}
+
+func writtenAt(info fs.FileInfo) written {
+	inode, changed := lastChange(info)
+	return written{info.ModTime().UnixNano(), changed.UnixNano(), inode}
+}
+
 func (f *File) isOnDisk() bool {
 	info, err := os.Stat(f.Path)
 	return err == nil && f.isAs(info)
 }
 
 func (f *File) isAs(info fs.FileInfo) bool {
-	return f.Err == nil && f.size == info.Size() && f.modified == info.ModTime().UnixNano()
+	return f.Err == nil && f.size == info.Size() && f.written == writtenAt(info)
 }
 
 func sameState(a, b *File) bool {

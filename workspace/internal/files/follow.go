@@ -2,6 +2,7 @@ package files
 
 import (
 	"context"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -60,7 +61,7 @@ func (s *Source) watchFolderOf(path string) {
 	if s.watcher.Load() == nil {
 		return
 	}
-	for folder := filepath.Dir(path); folder != path; path, folder = folder, filepath.Dir(folder) {
+	for folder := range FoldersAbove(path) {
 		if info, err := os.Stat(folder); err == nil && info.IsDir() {
 			s.watch(folder)
 			return
@@ -77,7 +78,7 @@ func (s *Source) follow(path string) {
 }
 
 // belongsToRepository tells git's files in a repository from the user's and the system's.
-// Those are not followed: to watch a home folder, macOS asks for access to all that is in it.
+// Those are not followed, as that would watch the home folder, in which something changes all the time.
 func belongsToRepository(path string) bool {
 	home, _ := os.UserHomeDir() // without one, no file is in it
 	inGitFolder := slices.Contains(strings.Split(path, string(filepath.Separator)), gitName)
@@ -87,15 +88,26 @@ func belongsToRepository(path string) bool {
 // followLinks follows each path that a link leads through, also if the last is not there yet.
 func (s *Source) followLinks(path string) {
 	const maxLinks = 16
-	for range maxLinks {
-		target, err := os.Readlink(path)
+	pending := []string{path}
+	for i := 0; i < min(len(pending), maxLinks) && s.watcher.Load() != nil; i++ {
+		link := pending[i]
+		target, err := os.Readlink(link)
 		if err != nil {
-			return
+			continue
 		}
 		if !filepath.IsAbs(target) {
-			target = filepath.Join(filepath.Dir(path), target)
+			target = filepath.Join(filepath.Dir(link), target)
 		}
-		path = target
-		s.follow(path)
+		s.follow(target)
+		pending = append(pending, target)
+		for folder := range FoldersAbove(target) {
+			if Within(folder, link) {
+				break
+			}
+			if info, err := os.Lstat(folder); err == nil && info.Mode()&fs.ModeSymlink != 0 {
+				s.follow(folder)
+				pending = append(pending, folder)
+			}
+		}
 	}
 }

@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+
+	"github.com/crd-ls/crd-ls/internal/filemode"
 )
 
 const (
@@ -84,7 +86,7 @@ func readBytes(path string) ([]byte, error) {
 	switch {
 	case err != nil:
 		return nil, cause(err)
-	case !info.Mode().IsRegular():
+	case !filemode.IsRegular(info):
 		return nil, errSpecial
 	case info.Size() > maxGitFileSize:
 		return nil, errors.New("it is too large")

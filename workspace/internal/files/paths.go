@@ -1,6 +1,7 @@
 package files
 
 import (
+	"iter"
 	"path/filepath"
 	"strings"
 )
@@ -59,4 +60,13 @@ func realPath(path string) string {
 		return resolved
 	}
 	return path
+}
+
+// FoldersAbove yields the folders that hold a path, the nearest first.
+func FoldersAbove(path string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for folder := filepath.Dir(path); folder != path && yield(folder); {
+			path, folder = folder, filepath.Dir(folder)
+		}
+	}
 }

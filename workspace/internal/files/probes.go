@@ -51,6 +51,13 @@ var (
 	}, query.StampOf)
 )
 
+// IsFileAsSpelt gives whether there is a file of exactly that name, also where the disk ignores case.
+var IsFileAsSpelt = query.DefineProbe("files.isFileAsSpelt", func(c *query.Ctx, path string) bool {
+	s := Current.Get(c)
+	info := s.Stat(path)
+	return info.Exists() && !info.IsDir && (s.Listed(path) != nil || slices.Contains(s.Entries(filepath.Dir(path)), filepath.Base(path)))
+}, query.BoolStamp)
+
 // Stamp changes whenever the file's content or its error does. It is 0 for no file.
 func (f *File) Stamp() uint64 {
 	switch {

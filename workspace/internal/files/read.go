@@ -11,6 +11,7 @@ import (
 	"syscall"
 	"unicode/utf8"
 
+	"github.com/crd-ls/crd-ls/internal/filemode"
 	"github.com/crd-ls/crd-ls/workspace/text"
 )
 
@@ -44,7 +45,7 @@ type decoded struct {
 
 // readKnown is [Read] for a file that has just been looked at.
 func readKnown(path string, info fs.FileInfo) (decoded, error) {
-	if !info.Mode().IsRegular() {
+	if !filemode.IsRegular(info) {
 		return decoded{}, errSpecial
 	}
 	if info.Size() > MaxFileSize {

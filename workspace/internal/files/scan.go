@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/crd-ls/crd-ls/internal/filemode"
 	"github.com/crd-ls/crd-ls/workspace/internal/parallel"
 )
 
@@ -21,7 +22,7 @@ func (s *Source) Include(paths ...string) {
 }
 
 // Scan brings the state up to date with the disk, and reports whether that
-// changed it. It reads the touched files, and those whose size or time differ.
+// changed it. It reads the touched files, and those whose size or times differ.
 func (s *Source) Scan(ctx context.Context, touched ...string) (changed bool) {
 	return s.scan(ctx, touched, false)
 }
@@ -33,7 +34,7 @@ func (s *Source) scan(ctx context.Context, touched []string, areAll bool) (chang
 	old := s.State().disk
 	changesListing := func(path string) bool {
 		info, err := os.Lstat(path)
-		return old.byPath[path] == nil || err != nil || !info.Mode().IsRegular()
+		return old.byPath[path] == nil || err != nil || !filemode.IsRegular(info)
 	}
 	keepsListing := areAll && s.listing != nil && !slices.ContainsFunc(touched, changesListing)
 	if !keepsListing {
@@ -129,7 +130,7 @@ func (s *Source) readFile(path string, standing Standing, old *File, suspect boo
 	if same && !suspect && !isLink { // an event names a link's target, never the link
 		return old
 	}
-	f := &File{Path: path, Standing: standing, isLink: isLink, size: info.Size(), modified: info.ModTime().UnixNano()}
+	f := &File{Path: path, Standing: standing, isLink: isLink, size: info.Size(), written: writtenAt(info)}
 	if f.fingerprint = fingerprintOf(path, standing, info); old == nil && s.recognize(f) {
 		return f
 	}

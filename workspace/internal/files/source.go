@@ -131,10 +131,8 @@ func (s *Source) setBuffer(path string, change func(previous *File) *File) {
 
 func (s *Source) standing(path string, nested []string) Standing {
 	holds := func(folder string) bool { return Within(folder, path) }
-	// A library may lie above the root, as a folder of policies does.
-	isLibrary := func(folder string) bool {
-		return holds(folder) && (folder == s.Root || !Within(folder, s.Root) || !holds(s.Root))
-	}
+	// A library that holds the whole workspace, as a folder of policies may, does not keep it from being checked.
+	isLibrary := func(folder string) bool { return holds(folder) && (!Within(folder, s.Root) || !holds(s.Root)) }
 	switch {
 	case slices.ContainsFunc(s.Libraries, isLibrary), slices.ContainsFunc(s.Stores, holds):
 		return Library

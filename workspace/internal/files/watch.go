@@ -18,7 +18,7 @@ const (
 	// settleTime lets a burst of changes, such as a switch of branch, end.
 	settleTime = 30 * time.Millisecond
 	pollTime   = 2 * time.Second
-	// pollRest is how many times as long as a look took the next one waits, if that is over pollTime.
+	// pollRest is how many times as long as a look takes the next one waits, if that is over pollTime.
 	pollRest = 100
 )
 
@@ -90,6 +90,7 @@ func (w *Watcher) Run(ctx context.Context, changed func(touched []string, areAll
 	}
 	var touched []string
 	var due, poll <-chan time.Time
+	var lastLook time.Duration
 	areAll := true
 	for startPolling := w.polling; ; {
 		select {
@@ -101,7 +102,8 @@ func (w *Watcher) Run(ctx context.Context, changed func(touched []string, areAll
 		case <-due:
 			started := time.Now()
 			if changed(touched, areAll); startPolling == nil && !areAll {
-				poll = time.After(max(pollTime, pollRest*time.Since(started)))
+				look := time.Since(started) // one that had much to read says nothing of the next
+				poll, lastLook = time.After(max(pollTime, pollRest*min(look, lastLook))), look
 			}
 			touched, areAll, due = nil, true, nil
 			continue

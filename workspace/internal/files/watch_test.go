@@ -6,6 +6,8 @@ import (
 	"testing"
 	"testing/synctest"
 
+	"time"
+
 	"github.com/fsnotify/fsnotify"
 )
 
@@ -21,6 +23,26 @@ func TestWatcherPollsOnlyOnceTheWatchLimitIsReached(t *testing.T) {
 			w.Run(ctx, func([]string, bool) { looks++ })
 			if (looks > 1) != polls {
 				t.Errorf("after the error %v there were %d looks", refusal, looks)
+			}
+		})
+	}
+}
+
+func TestOnlySlowLooksInARowSlowThePolling(t *testing.T) {
+	for slowLooks, isSlowed := range map[int]bool{1: false, 2: true} {
+		synctest.Test(t, func(t *testing.T) {
+			w := &Watcher{events: new(fsnotify.Watcher), polling: make(chan struct{}), add: func(string) error { return syscall.ENOSPC }}
+			w.Add("one")
+			ctx, cancel := context.WithTimeout(t.Context(), 10*pollTime) // on the test's own clock
+			defer cancel()
+			looks := 0
+			w.Run(ctx, func([]string, bool) {
+				if looks++; looks <= slowLooks {
+					<-time.After(pollTime)
+				}
+			})
+			if (looks == slowLooks) != isSlowed {
+				t.Errorf("with %d slow looks there were %d in all", slowLooks, looks)
 			}
 		})
 	}

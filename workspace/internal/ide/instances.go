@@ -42,7 +42,7 @@ func Instances(c *query.Ctx, paths []string) []Population {
 		}
 	}
 	var holders []string
-	for _, o := range (index.Index{}).List(c, kinds...) {
+	for _, o := range index.List(c, kinds...) {
 		holders = append(holders, o.Origin.File)
 	}
 	slices.Sort(holders)

@@ -108,7 +108,7 @@ func Symbols(c *query.Ctx, typed string) []Symbol {
 			}
 		}
 	}
-	for _, o := range (index.Index{}).Objects(c) {
+	for _, o := range index.Objects(c) {
 		if name := label(o.Kind, o.Name); matches(name) {
 			symbols = append(symbols, Symbol{Name: name, Detail: o.GroupVersion().String(), Location: document.LineLocation(o.Origin.File, o.Line)})
 		}

@@ -29,7 +29,7 @@ type printedTemplate struct {
 }
 
 var (
-	kindLine    = regexp.MustCompile(`(?m)^kind:\s*["']?(\w+)`)
+	kindLine    = regexp.MustCompile(`\nkind:\s*["']?(\w+)`)
 	anyKindLine = regexp.MustCompile(`kind:\s*["']?(\w+)`)
 )
 
@@ -37,7 +37,7 @@ var (
 var printed = query.Define("registry.printed", func(c *query.Ctx, path string) (found []printedTemplate) {
 	content, _ := files.Text(c, path) // an unreadable file prints nothing
 	cluster := given.Cluster.Get(c)
-	if !slices.ContainsFunc(kindLine.FindAllStringSubmatch(content, -1), func(line []string) bool { return slices.Contains(cluster.TemplateKinds(), line[1]) }) {
+	if !slices.ContainsFunc(kindLine.FindAllStringSubmatch("\n"+content, -1), func(line []string) bool { return slices.Contains(cluster.TemplateKinds(), line[1]) }) {
 		return nil
 	}
 	for _, tool := range classify.Installed.Get(c) {

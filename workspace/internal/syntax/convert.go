@@ -17,7 +17,9 @@ type converter struct {
 	document *Document
 	// unusual means that it met a tag, alias, merge or key that is no string.
 	unusual bool
-	tooDeep *yaml.Node
+	// mayMissTags means that the text may hold a tag that only its place gives away.
+	mayMissTags bool
+	tooDeep     *yaml.Node
 }
 
 func (c *converter) convert(n *yaml.Node, depth int) any {
@@ -25,7 +27,7 @@ func (c *converter) convert(n *yaml.Node, depth int) any {
 		c.tooDeep = n
 		return nil
 	}
-	if n.Kind == yaml.AliasNode || n.Style&yaml.TaggedStyle != 0 {
+	if n.Kind == yaml.AliasNode || n.Style&yaml.TaggedStyle != 0 || c.mayMissTags && c.document.hasProperty(n) {
 		c.unusual = true
 	}
 	switch n.Kind {
@@ -166,6 +168,12 @@ func hasBareTag(s string) bool {
 			return true
 		}
 	}
+}
+
+// hasProperty reports whether a node starts with a tag or an anchor.
+func (d *Document) hasProperty(n *yaml.Node) bool {
+	rest := d.Text[d.offset(n):]
+	return strings.HasPrefix(rest, "!") || strings.HasPrefix(rest, "&")
 }
 
 func isWordByte(c byte) bool {

@@ -106,7 +106,7 @@ func (d *Document) parseYAML() {
 		return
 	}
 	d.parsed = top.Content[0]
-	c := converter{document: d, unusual: hasBareTag(d.Text)}
+	c := converter{document: d, mayMissTags: hasBareTag(d.Text)}
 	d.Value = c.convert(d.parsed, 0)
 	if c.unusual || c.tooDeep != nil {
 		if fault, over := d.overgrown(c.tooDeep); over {

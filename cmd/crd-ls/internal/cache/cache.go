@@ -20,6 +20,7 @@ import (
 	"time"
 
 	"github.com/crd-ls/crd-ls/internal/atomicfile"
+	"github.com/crd-ls/crd-ls/internal/filemode"
 	"github.com/crd-ls/crd-ls/internal/pin"
 )
 
@@ -86,7 +87,7 @@ func (e *Entry) Read() []byte {
 	if e == nil {
 		return nil
 	}
-	if info, err := os.Stat(e.path); err != nil || !info.Mode().IsRegular() || info.Size() > maxSize {
+	if info, err := os.Stat(e.path); err != nil || !filemode.IsRegular(info) || info.Size() > maxSize {
 		return nil
 	}
 	content, err := os.ReadFile(e.path)

@@ -18,6 +18,7 @@ import (
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apimachinery/pkg/util/yaml"
 
+	"github.com/crd-ls/crd-ls/internal/filemode"
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace/catalog"
 )
@@ -67,7 +68,7 @@ func (im *Importer) fromFolder(ctx context.Context, folder location) error {
 		}
 		file := folder.join(name)
 		info, _ := os.Stat(file.path) // it follows links, and a broken one is passed over
-		if info == nil || !info.Mode().IsRegular() || !slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(name)) {
+		if info == nil || !filemode.IsRegular(info) || !slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(name)) {
 			return nil
 		}
 		im.report("reading %s", file)

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/crd-ls/crd-ls/internal/filemode"
 	"github.com/crd-ls/crd-ls/internal/pin"
 	"github.com/crd-ls/crd-ls/workspace/catalog"
 )
@@ -196,7 +197,7 @@ func (im *Importer) readLock() (pin.Lock, error) {
 		return nil, nil
 	case err != nil:
 		return nil, err
-	case !info.Mode().IsRegular(): // reading a pipe would block
+	case !filemode.IsRegular(info): // reading a pipe would block
 		return nil, errors.New("it is not a regular file")
 	}
 	content, err := im.Root.ReadFile(pin.LockFile)

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/crd-ls/crd-ls/internal/filemode"
 	"github.com/crd-ls/crd-ls/internal/pin"
 	"github.com/crd-ls/crd-ls/workspace/catalog"
 )
@@ -85,7 +86,7 @@ var errDamaged = errors.New("the bundle is damaged")
 // readBundle verifies every file of a bundle, and copies it into another if that is not nil.
 func readBundle(store fs.FS, e pin.Entry, into *bundle) error {
 	read := func(name string) []byte {
-		if info, err := fs.Stat(store, path.Join(e.Folder(), name)); err != nil || !info.Mode().IsRegular() {
+		if info, err := fs.Stat(store, path.Join(e.Folder(), name)); err != nil || !filemode.IsRegular(info) {
 			return nil
 		}
 		content, _ := fs.ReadFile(store, path.Join(e.Folder(), name)) // its hash tells

@@ -51,7 +51,7 @@ func (Check) Run(pass *check.Pass) (problems []check.Problem) {
 func goesWith(pass *check.Pass, file string) bool {
 	deployed := render.Current(pass.Ctx)
 	return slices.ContainsFunc(deployed.Of(pass.File), func(ours render.Deployment) bool {
-		return ours.Root == pass.Index.Root && ours.Cluster != "" && slices.ContainsFunc(deployed.Of(file), func(theirs render.Deployment) bool {
+		return ours.Root == pass.Root && ours.Cluster != "" && slices.ContainsFunc(deployed.Of(file), func(theirs render.Deployment) bool {
 			return theirs.Cluster == ours.Cluster && theirs.Root != ours.Root
 		})
 	})

@@ -114,7 +114,7 @@ func nameable(c *query.Ctx, spot guide.Spot) (found []named) {
 		return nil
 	}
 	namespace := schema.Get[string](reference, "namespace")
-	for _, o := range (index.Index{}).List(c, kinds...) {
+	for _, o := range index.List(c, kinds...) {
 		isItself := o.Origin.File == spot.File && o.Origin.Object == document.IdentityOf(spot.Value)
 		if !isItself && o.Name != "" && (namespace == "" || o.Namespace == "" || o.Namespace == namespace) {
 			found = append(found, named{o.Name, o.Origin.Child("metadata", "name")})
@@ -129,7 +129,7 @@ func nameable(c *query.Ctx, spot guide.Spot) (found []named) {
 }
 
 func generatedArtifacts(c *query.Ctx) (found []named) {
-	for _, o := range (index.Index{}).List(c, schema.GroupKind{Group: "source.extensions.fluxcd.io", Kind: artifactGenerator}) {
+	for _, o := range index.List(c, schema.GroupKind{Group: "source.extensions.fluxcd.io", Kind: artifactGenerator}) {
 		_, item, _ := document.Open(c, o.Origin.File).Find(o.Origin.Object) // the index has just read it
 		for i, made := range schema.Get[[]any](item.Value, "spec", "artifacts") {
 			found = append(found, named{schema.Get[string](made, "name"), o.Origin.Child("spec", "artifacts", i, "name")})

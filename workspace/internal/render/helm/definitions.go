@@ -10,8 +10,8 @@ import (
 	"github.com/crd-ls/crd-ls/workspace/internal/render"
 )
 
-// specOrNext matches the start of a spec, and the next top key or document.
-var specOrNext = regexp.MustCompile(`(?m)^(?:[A-Za-z]+:|---)`)
+// specOrNext matches the start of a spec, and the next top key or document, after a line break.
+var specOrNext = regexp.MustCompile(`\n(?:[A-Za-z]+:|---)`)
 
 // Printed implements [registry.Printer]. A template with no action in what it defines is read as well without a rendering.
 func (r Renderer) Printed(c *query.Ctx, path string) (objects [][]byte) {
@@ -42,13 +42,13 @@ func (r Renderer) Printed(c *query.Ctx, path string) (objects [][]byte) {
 
 // actionsInSpec returns the actions that may change the spec of an object, or what it is.
 func actionsInSpec(t *gotemplate.Template) (found []int) {
-	keys, landings := specOrNext.FindAllStringIndex(t.Text, -1), sync.OnceValue(t.Landings)
+	keys, landings := specOrNext.FindAllStringIndex("\n"+t.Text, -1), sync.OnceValue(t.Landings)
 	for i, a := range t.Actions {
 		above, _ := slices.BinarySearchFunc(keys, a.Start, func(key []int, offset int) int { return key[0] - offset })
 		if above == 0 || a.Keyword == gotemplate.End || a.Keyword == gotemplate.Comment {
 			continue
 		}
-		key := t.Text[keys[above-1][0]:keys[above-1][1]]
+		key := t.Text[keys[above-1][0] : keys[above-1][1]-1]
 		isInName := key == "metadata:" && t.Prints(i) && landings().Of(i).Path.String() == "metadata.name"
 		if isInName || key != "metadata:" && key != "---" && key != "status:" {
 			found = append(found, i)

@@ -36,7 +36,7 @@ func (run *rendering) reword(c *query.Ctx, f engine.Failure, fault *render.Fault
 			fault.Message = "." + holder.String() + " is no mapping, so Helm cannot read " + read.Stuck + " from it"
 		case read.Lacks > 1:
 			fault.Message = "." + holder.String() + " is not set, so Helm cannot read " + read.Path[:len(holder)+1].Key() + " from it"
-			if slip, isSlip := run.slipOf(c, holder); isSlip {
+			if slip, isSlip := slipOf(c, run.Chart, holder); isSlip {
 				fault.Message, fault.Idle = fault.Message+"; did you mean "+schema.Quote(slip.Suggestion)+"?", run.stampOf(holder[1:])
 				return true
 			}

@@ -140,7 +140,7 @@ func knownValues(c *query.Ctx, t *tree, more func(dir string, known *schema.Fiel
 	if t.isArchive {
 		return &schema.Field{Types: []string{"object"}, Open: true}
 	}
-	known := united(declaredValues.Get(c, t.Dir), readValues(readings.Get(c, t.Dir)))
+	known := united(declaredValues.Get(c, t.Dir), valuesRead.Get(c, t.Dir))
 	if more != nil {
 		known = more(t.Dir, known)
 	}

@@ -87,12 +87,10 @@ func (t *tree) uses(c *query.Ctx, at schema.Path) (places []document.Place) {
 
 // Template implements [guide.Templater].
 func (Renderer) Template(c *query.Ctx, path string) *guide.Template {
-	dirs := ChartsWith(filepath.Dir(path))
-	i := slices.IndexFunc(dirs, func(dir string) bool { return IsChart(c, dir) })
-	if i < 0 {
+	dir := classify.ChartOf(c, path)
+	if dir == "" {
 		return nil
 	}
-	dir := dirs[i]
 	r := readings.Get(c, dir)
 	source := slices.Index(r.paths, path)
 	if source < 0 { // .helmignore leaves it out

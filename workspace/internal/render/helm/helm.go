@@ -40,8 +40,7 @@ func (Renderer) Filter() files.Filter {
 
 // IsChart reports whether a folder is a chart.
 func IsChart(c *query.Ctx, dir string) bool {
-	info := files.Stat.Get(c, filepath.Join(dir, ChartName))
-	return info.Exists() && !info.IsDir
+	return files.IsFileAsSpelt.Get(c, filepath.Join(dir, ChartName))
 }
 
 // Use implements [classify.Tool].

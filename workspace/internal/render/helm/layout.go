@@ -2,8 +2,6 @@ package helm
 
 import (
 	"cmp"
-	"io/fs"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -111,56 +109,3 @@ var extras = query.Define("helm.extras", func(c *query.Ctx, key extrasKey) listi
 	}
 	return w.listing
 })
-
-// A walker lists files as Helm's loader does.
-type walker struct {
-	listing
-	c             *query.Ctx
-	dir, resolved string
-	rules         *ignore.Rules
-	// above are the folders that it is in, without links.
-	above   []string
-	visited int
-}
-
-func newWalker(c *query.Ctx, dir string) *walker {
-	content, _ := files.Text(c, filepath.Join(dir, ignore.HelmIgnore)) // most charts have none
-	rules, err := ignore.Parse(strings.NewReader(content))
-	if err != nil {
-		rules = ignore.Empty()
-	}
-	rules.AddDefaults()
-	resolved := files.Stat.Get(c, dir).Resolved
-	return &walker{c: c, dir: dir, resolved: resolved, rules: rules, above: []string{resolved}}
-}
-
-// folderOrNot is all that the rules ask of a file.
-type folderOrNot struct {
-	fs.FileInfo
-	isDir bool
-}
-
-func (f folderOrNot) IsDir() bool { return f.isDir }
-
-func (w *walker) ignores(name string, isDir bool) bool {
-	return w.rules.Ignore(name, folderOrNot{isDir: isDir})
-}
-
-func (w *walker) visit(name string) {
-	onDisk := filepath.Join(w.dir, filepath.FromSlash(name))
-	info := files.Stat.Get(w.c, onDisk)
-	switch w.visited++; {
-	case !info.Exists(), w.ignores(name, info.IsDir) && name != ChartName, slices.Contains(w.above, info.Resolved):
-	case !files.Within(w.resolved, info.Resolved) && info.Resolved != onDisk, w.visited == maxFiles:
-		w.Outside = append(w.Outside, name)
-	case w.visited > maxFiles:
-	case info.IsDir:
-		w.above = append(w.above, info.Resolved)
-		for _, entry := range files.Entries.Get(w.c, onDisk) {
-			w.visit(path.Join(name, entry))
-		}
-		w.above = w.above[:len(w.above)-1]
-	default:
-		w.Files = append(w.Files, name)
-	}
-}

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"path/filepath"
+
 	"github.com/crd-ls/crd-ls/internal/gotemplate"
 	"github.com/crd-ls/crd-ls/internal/helm/engine"
 	"github.com/crd-ls/crd-ls/schema"
@@ -27,7 +29,7 @@ func (run *rendering) misspeltValues(c *query.Ctx) (faults []render.Fault) {
 			if given := schema.Get[schema.Object](valuesIn.Get(c, own), key); len(run.layers) == 0 && !child.isArchive && !child.IsLibrary {
 				slips := run.slipsIn(c, child, layer{at: document.Place{File: own}}, schema.Path{key}, given)
 				// The parent may keep values of its own there.
-				faults = append(faults, slices.DeleteFunc(slips, func(f render.Fault) bool { return readValues(readings.Get(c, run.Chart)).At(f.At.Path) != nil })...)
+				faults = append(faults, slices.DeleteFunc(slips, func(f render.Fault) bool { return valuesRead.Get(c, run.Chart).At(f.At.Path) != nil })...)
 			}
 		}
 	}
@@ -68,9 +70,15 @@ func (run *rendering) slipsIn(c *query.Ctx, t *tree, l layer, above schema.Path,
 	return faults
 }
 
-// misspeltReads warns of each name that a template reads in at most two places, that nothing declares or gives, and that is one slip from one that is declared.
-func (run *rendering) misspeltReads(c *query.Ctx) (faults []render.Fault) {
-	r := readings.Get(c, run.Chart)
+// A slip is a read of a name that is one slip from a declared one.
+type slip struct {
+	render.Fault
+	path schema.Path
+}
+
+// slipsRead gives the names that a chart's templates read in at most two places, and that are one slip from one that is declared.
+var slipsRead = query.Define("helm.slipsRead", func(c *query.Ctx, dir string) (slips []slip) {
+	r := readings.Get(c, dir)
 	places := map[string]map[gotemplate.Position]bool{}
 	names := make([]string, len(r.References))
 	for i, reference := range r.References {
@@ -81,27 +89,36 @@ func (run *rendering) misspeltReads(c *query.Ctx) (faults []render.Fault) {
 	}
 	for i, reference := range r.References {
 		file := r.paths[reference.Source]
-		if reference.Text == "" || reference.Unsure || len(places[names[i]]) > 2 || !files.Within(run.Chart, file) {
+		if reference.Text == "" || reference.Unsure || len(places[names[i]]) > 2 || !files.Within(dir, file) {
 			continue
 		}
-		at := document.Place{File: file, Span: new(text.Span(reference.Range))}
-		problem, isSlip := run.slipOf(c, reference.Path)
+		problem, isSlip := slipOf(c, dir, reference.Path)
 		if !isSlip {
 			continue
 		}
-		isOldName := places[reference.Path.Parent().Child(problem.Suggestion).String()][reference.Position] // the action takes either
-		if !isOldName && !run.failsAt(at) {
-			faults = append(faults, render.Fault{Problem: problem, At: at, Idle: run.stampOf(reference.Path[1:])})
+		if isOldName := places[reference.Path.Parent().Child(problem.Suggestion).String()][reference.Position]; !isOldName { // the action takes either
+			slips = append(slips, slip{render.Fault{Problem: problem, At: document.Place{File: file, Span: new(text.Span(reference.Range))}}, reference.Path})
+		}
+	}
+	return slips
+})
+
+// misspeltReads warns of each slip in a template, unless values give that name.
+func (run *rendering) misspeltReads(c *query.Ctx) (faults []render.Fault) {
+	for _, s := range slipsRead.Get(c, run.Chart) {
+		if !run.failsAt(s.At) {
+			s.Idle = run.stampOf(s.path[1:])
+			faults = append(faults, s.Fault)
 		}
 	}
 	return faults
 }
 
 // slipOf returns the warning for a path from a template's dot whose last key is one slip from a declared one.
-func (run *rendering) slipOf(c *query.Ctx, at schema.Path) (problem schema.Problem, isSlip bool) {
+func slipOf(c *query.Ctx, dir string, at schema.Path) (problem schema.Problem, isSlip bool) {
 	holder := gotemplate.FieldAt(builtIn(), at.Parent())
 	if at.HasPrefix("Values", schema.Any) {
-		holder = gotemplate.FieldAt(declaredValues.Get(c, run.Chart), at[1:].Parent())
+		holder = gotemplate.FieldAt(declaredValues.Get(c, dir), at[1:].Parent())
 	}
 	if holder == nil || holder.Child(at.Key()) != nil {
 		return problem, false
@@ -113,7 +130,7 @@ func (run *rendering) slipOf(c *query.Ctx, at schema.Path) (problem schema.Probl
 	if !isSlip || isPlural {
 		return problem, false
 	}
-	defaults, _ := files.Text(c, run.tree.pathOf(engine.ValuesName)) // a chart needs no values
+	defaults, _ := files.Text(c, filepath.Join(dir, engine.ValuesName)) // a chart needs no values
 	return problem, !strings.Contains(defaults, " "+at.Key()+":") && !strings.Contains(defaults, "#"+at.Key()+":")
 }
 

@@ -39,7 +39,8 @@ type item struct {
 }
 
 // separator is where Helm cuts an output. Unlike kubectl it lets a document go on in that line.
-var separator = regexp.MustCompile(`(?m)^---[ \t]*`)
+// It starts with a line break, since a search for fixed text is many times as fast.
+var separator = regexp.MustCompile(`\n---[ \t]*`)
 
 // parsed spares an edit the outputs that it does not change.
 var parsed = query.DefinePart[uint64, []manifest]("helm.parsed")
@@ -47,7 +48,7 @@ var parsed = query.DefinePart[uint64, []manifest]("helm.parsed")
 func manifestsIn(c *query.Ctx, output string) []manifest {
 	return parsed.Get(c, xxhash.Sum64String(output), func(c *query.Ctx) (all []manifest) {
 		start := 0
-		for _, cut := range append(separator.FindAllStringIndex(output, -1), []int{len(output), len(output)}) {
+		for _, cut := range append(separator.FindAllStringIndex("\n"+output, -1), []int{len(output), len(output) + 1}) {
 			m := manifest{Span: text.Span{Start: cut[0] - len(strings.TrimLeft(output[start:cut[0]], " \t\r\n")), End: cut[0]}}
 			d := m.parse(output)
 			if d.Broken && strings.Contains(d.Text, "${") {
@@ -55,7 +56,7 @@ func manifestsIn(c *query.Ctx, output string) []manifest {
 					d, m.masked = respelt.Document, respelt.Text
 				}
 			}
-			m.faults, m.broken, start = d.Faults, d.Broken, cut[1]
+			m.faults, m.broken, start = d.Faults, d.Broken, cut[1]-1
 			for _, one := range document.Items(d.Value) {
 				encoded, _ := json.Marshal(one.Value) // it came from JSON
 				hooks := schema.Get[string](one.Value, "metadata", "annotations", "helm.sh/hook")

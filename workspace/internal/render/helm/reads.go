@@ -34,6 +34,9 @@ var readings = query.Define("helm.readings", func(c *query.Ctx, dir string) (r r
 	return r
 })
 
+// valuesRead is [readValues] for a chart, which its renderings share.
+var valuesRead = query.Define("helm.valuesRead", func(c *query.Ctx, dir string) *schema.Field { return readValues(readings.Get(c, dir)) })
+
 // readValues describes what a chart's templates read. What they take whole is Open.
 func readValues(r reading) *schema.Field {
 	root := new(schema.Field)

@@ -96,8 +96,8 @@ func (r Release) run(c *query.Ctx) *rendering {
 	mentions := func(word string) bool {
 		return mayMention(loaded, word) || slices.ContainsFunc(r.layers, func(l layer) bool { return strings.Contains(l.Text, word) })
 	}
-	if readsFiles := mentions(".Files"); readsFiles || r.WithCRDs {
-		addExtras(c, loaded, !readsFiles, run.lacking)
+	if needsAll := mentions(".Files"); needsAll || r.WithCRDs {
+		addExtras(c, loaded, !needsAll, run.lacking)
 	}
 	if mentions("APIVersions") { // else the rendering need not follow the registry
 		request.APIVersions = slices.Concat(apiVersions.Get(c, query.Whole), r.APIVersions)

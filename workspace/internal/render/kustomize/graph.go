@@ -10,8 +10,8 @@ import (
 
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace/internal/classify"
+	"github.com/crd-ls/crd-ls/workspace/internal/files"
 	"github.com/crd-ls/crd-ls/workspace/internal/query"
-	"github.com/crd-ls/crd-ls/workspace/internal/render/helm"
 )
 
 // A Graph says which kustomization names what.
@@ -189,7 +189,7 @@ func (g *Graph) OverlaysOf(paths []string) []string {
 		if len(g.chartUsers) == 0 {
 			continue
 		}
-		for _, chart := range helm.ChartsWith(path) {
+		for chart := range files.FoldersAbove(path) {
 			for _, file := range g.chartUsers[chart] {
 				spread(using, g.users, file)
 			}
