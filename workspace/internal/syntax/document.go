@@ -96,6 +96,7 @@ func (d *Document) parseYAML() {
 	decoder := yaml.NewDecoder(strings.NewReader(d.terminated()))
 	var top yaml.Node
 	if err := decoder.Decode(&top); errors.Is(err, io.EOF) {
+		d.warnOfTabBelowComment()
 		return
 	} else if err != nil {
 		// The two parsers differ in corners, and kubectl's has the last word,
@@ -117,6 +118,8 @@ func (d *Document) parseYAML() {
 			d.refuse(d.locateDecodingError(err))
 			return
 		}
+	} else {
+		d.warnOfTabBelowComment()
 	}
 	if err := decoder.Decode(new(yaml.Node)); !errors.Is(err, io.EOF) {
 		d.warnOfIgnoredText()
@@ -132,13 +135,17 @@ func mayHaveAlias(s string) bool {
 	return len(aliases) == compared || slices.ContainsFunc(aliases, func(alias string) bool { return strings.Contains(s, "&"+alias[1:]) })
 }
 
+// asSent returns the text that kubectl's decoder gets.
+func (d *Document) asSent() string {
+	if d.opened {
+		return "---\n" + d.terminated()
+	}
+	return d.terminated()
+}
+
 // askKubectl takes the value from kubectl's own decoder.
 func (d *Document) askKubectl() error {
-	sent := d.terminated()
-	if d.opened {
-		sent = "---\n" + sent
-	}
-	encoded, err := kubeyaml.YAMLToJSON([]byte(sent))
+	encoded, err := kubeyaml.YAMLToJSON([]byte(d.asSent()))
 	if err != nil {
 		return err
 	}

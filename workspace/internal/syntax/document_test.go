@@ -141,3 +141,13 @@ func TestLimits(t *testing.T) {
 		}
 	}
 }
+
+func TestATabBeforeASecondCommentIsMarked(t *testing.T) {
+	for _, file := range []string{"# a\n\t# b\n", "a: 1\n# a\n\n \t# b\nb: 2\n", "---\na: |\n  # c\n  \tc\nb:\n# a\n\t# b\n  c: 1\n"} {
+		chunks := Split(file)
+		d := Parse(chunks[len(chunks)-1].Source)
+		if d.Broken || len(d.Faults) != 1 || d.Faults[0].Span.Start != strings.LastIndex(d.Text, "\t") {
+			t.Errorf("%q has the faults %v", file, d.Faults)
+		}
+	}
+}

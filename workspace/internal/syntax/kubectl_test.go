@@ -68,7 +68,7 @@ func kubectlReading(file string) (r reading) {
 func ourReading(file string) (r reading, limited bool) {
 	for _, chunk := range Split(file) {
 		d := Parse(chunk.Source)
-		if d.Broken {
+		if slices.ContainsFunc(d.Faults, func(f Fault) bool { return f.Code == schema.CodeSyntax }) || d.Broken { // a tab below a comment is only a warning
 			return append(r, refused), d.Faults[0].Code == schema.CodeLimitExceeded
 		}
 		r = r.with(d.Value)
@@ -135,6 +135,8 @@ func FuzzReading(f *testing.F) {
 	f.Add([]byte("---\n...\n---\n...\n"))
 	f.Add([]byte("\f{}00"))
 	f.Add([]byte("{}0\v"))
+	f.Add([]byte("#\n\t#-"))
+	f.Add([]byte("a: b ! c\nd: ! 1\n"))
 	f.Add([]byte("&0,0\n*:"))
 	f.Fuzz(func(t *testing.T, data []byte) { checkReading(t, text.Decode(data)) })
 }

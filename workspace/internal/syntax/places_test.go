@@ -144,6 +144,7 @@ func FuzzPlaces(f *testing.F) {
 	}
 	f.Add([]byte("&0:00"))
 	f.Add([]byte("1234e56: a"))
+	f.Add([]byte("d: \"\n\\ ht\n\\x20\\x41\""))
 	f.Fuzz(func(t *testing.T, data []byte) { checkPlaces(t, text.Decode(data)) })
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace/text"
+	"strconv"
 )
 
 // scalar finds where a scalar ends, which the parser does not say.
@@ -87,10 +88,15 @@ func nextCharacter(s string, offset int, r rune, style Style) text.Span {
 				at++
 				continue
 			}
-			if isBlank(r) && at > offset {
+			escape := text.Span{Start: at, End: min(at+escapeLength(s[at:], r), len(s))}
+			switch spellsBlank := isBlankEscape(s[at:]); {
+			case isBlank(r) && (at > offset || !spellsBlank):
 				return text.Span{Start: offset, End: offset}
+			case !isBlank(r) && spellsBlank: // it was taken for white space that folding has made
+				at += escapeLength(s[at:], ' ')
+				continue
 			}
-			return text.Span{Start: at, End: min(at+escapeLength(s[at:], r), len(s))}
+			return escape
 		case style == SingleQuoted && r == '\'' && written == r:
 			return text.Span{Start: at, End: min(at+2, len(s))}
 		case written == r, !isBlank(written) && !isBlank(r):
@@ -101,6 +107,16 @@ func nextCharacter(s string, offset int, r rune, style Style) text.Span {
 		at += size
 	}
 	return text.Span{Start: offset, End: offset}
+}
+
+// isBlankEscape reports whether a text starts with the escape of a blank character.
+func isBlankEscape(s string) bool {
+	escape := s[:min(escapeLength(s, ' '), len(s))]
+	if len(escape) <= 2 {
+		return strings.ContainsAny(escape, " \ttnrNLP")
+	}
+	code, err := strconv.ParseInt(escape[2:], 16, 32)
+	return err == nil && isBlank(rune(code))
 }
 
 func escapeLength(escape string, r rune) int {
