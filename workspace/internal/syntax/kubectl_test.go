@@ -94,6 +94,10 @@ func hasAccident(file string) bool {
 	if rest := strings.TrimLeftFunc(file, unicode.IsSpace); strings.HasPrefix(rest, "{") && (len(rest) < 4 || rest != strings.TrimLeft(file, " \t\r\n")) {
 		return true
 	}
+	// It drops a long last line without a line break if that fills its buffer exactly.
+	if last := len(file) - strings.LastIndex(file, "\n") - 1; last >= 4096-len(text.BOM) {
+		return true
+	}
 	return oddSeparator.MatchString(file) || strings.Contains(file, "\r\r\n") // it drops one of these line breaks
 }
 

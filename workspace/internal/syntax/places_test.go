@@ -159,3 +159,12 @@ func FuzzCursor(f *testing.F) {
 		checkCursor(t, file, int(offset)%(len(file)+1))
 	})
 }
+
+func TestEachSortOfLineBreakIsPlaced(t *testing.T) {
+	for _, lineBreak := range []string{"\n", "\r", "\u0085"} {
+		d := Parse(Source{Text: "a" + lineBreak + lineBreak + "b"})
+		if span := d.Inside(d.Root(), schema.Range{Start: 1, End: 2}); spelt(d.Text, span) != lineBreak {
+			t.Errorf("the line break in %q is found at %v", d.Text, span)
+		}
+	}
+}

@@ -82,6 +82,9 @@ func (d *Document) characters(n *Node) iter.Seq2[int, text.Span] {
 func nextCharacter(s string, offset int, r rune, style Style) text.Span {
 	for at := offset; at < len(s); {
 		written, size := utf8.DecodeRuneInString(s[at:])
+		if written == '\u0085' || written == '\r' && !strings.HasPrefix(s[at:], "\r\n") {
+			written = '\n' // as the parser reads it
+		}
 		switch {
 		case style == DoubleQuoted && written == '\\':
 			if next, _ := utf8.DecodeRuneInString(s[at+1:]); isBreak(next) {
