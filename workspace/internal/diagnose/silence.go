@@ -66,14 +66,17 @@ func silencesOf(c *query.Ctx, path string) silences {
 }
 
 var directives = query.Define("diagnose.directives", func(c *query.Ctx, path string) silences {
-	f := document.Open(c, path)
+	return readDirectives(document.Open(c, path))
+})
+
+func readDirectives(f *document.File) silences {
 	r := directiveReader{file: f, content: f.Text, mapper: f.Mapper(), chunks: f.Chunks(), holdsSecret: strings.Contains(strings.ToLower(f.Text), "secret")}
 	r.lines, r.stretches = map[silencedLine]bool{}, map[schema.Code][]lineStretch{}
 	for _, match := range directivePattern().FindAllStringSubmatchIndex(f.Text, -1) {
 		r.read(match[2], text.Span{Start: match[4], End: match[5]}, text.Span{Start: match[6], End: match[7]})
 	}
 	return r.silences
-})
+}
 
 // A directiveReader takes a file's comments in order, so that no part of it is read twice.
 type directiveReader struct {

@@ -161,8 +161,15 @@ type Entry struct {
 // Tree returns the entries of a folder by their names.
 func (r *Repository) Tree(hash Hash) (map[string]Entry, error) {
 	_, content, err := r.read(hash)
-	entries := map[string]Entry{}
-	for err == nil && len(content) > 0 {
+	if err != nil {
+		return nil, err
+	}
+	return parseTree(hash, content)
+}
+
+func parseTree(hash Hash, content []byte) (entries map[string]Entry, err error) {
+	entries = map[string]Entry{}
+	for len(content) > 0 {
 		var e Entry
 		head, rest, _ := bytes.Cut(content, []byte{0})
 		mode, name, _ := strings.Cut(string(head), " ")
@@ -174,5 +181,5 @@ func (r *Repository) Tree(hash Hash) (map[string]Entry, error) {
 			entries[name] = e
 		}
 	}
-	return entries, err
+	return entries, nil
 }

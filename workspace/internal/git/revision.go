@@ -30,12 +30,20 @@ func (r *Repository) commit(hash Hash) (Commit, error) {
 	} else if kind != plumbing.CommitObject && kind != plumbing.TagObject {
 		return Commit{}, fmt.Errorf("it names a %s; name a commit", kind)
 	}
-	c := Commit{Hash: hash}
+	c, tagged := parseCommit(content)
+	if c.Hash = hash; !tagged.IsZero() {
+		return r.commit(tagged)
+	}
+	return c, nil
+}
+
+// parseCommit reads a commit, or for a tag what it is of.
+func parseCommit(content []byte) (c Commit, tagged Hash) {
 	headers, _, _ := strings.Cut(string(content), "\n\n")
 	for line := range strings.SplitSeq(headers, "\n") {
 		switch key, value, _ := strings.Cut(line, " "); key {
 		case "object":
-			return r.commit(plumbing.NewHash(value))
+			tagged = plumbing.NewHash(value)
 		case "tree":
 			c.Tree = plumbing.NewHash(value)
 		case "parent":
@@ -45,7 +53,7 @@ func (r *Repository) commit(hash Hash) (Commit, error) {
 			c.time, _ = strconv.ParseInt(seconds, 10, 64) // it only orders the search
 		}
 	}
-	return c, nil
+	return c, tagged
 }
 
 const deepen = "fetch more history, with `git fetch --unshallow` or in GitHub's checkout `fetch-depth: 0`"
