@@ -265,8 +265,9 @@ func TestChangedFilesMayBeOfAnySort(t *testing.T) {
 		"app/kustomization.yaml": "configMapGenerator: [{name: a, envs: [a.env]}]\n", "app/a.env": "a b=1\n",
 		"web/kustomization.yaml": "configMapGenerator: [{name: a, envs: [gone.env]}]\n",
 		"chart/Chart.yaml":       chartFile("a"), "chart/templates/a.yaml": printing(`if .Files.Get "files/a.yaml" }}{{ .Values.x.y }}{{ end`), "chart/files/a.yaml": "a: b\n",
+		"chart/.helmignore": "*.md\n", "chart/README.md": "", "chart/examples/good.yaml": goodConfigMap,
 	}.enter(t)
-	expectFindings(t, "", "--changed README.md")
+	expectFindings(t, "", "--changed README.md chart/README.md chart/examples/good.yaml")
 	expectFindings(t, "", "--changed README.md app/a.env", "app/kustomization.yaml:1 error invalid-value")
 	expectFindings(t, "", "--changed web/gone.env", "web/kustomization.yaml:1 error missing-file")
 	for changed, blamed := range map[string]string{

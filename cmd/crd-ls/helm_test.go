@@ -106,6 +106,19 @@ func TestAChartWhoseTemplatesAllFailSaysThatSomeWereGivenUp(t *testing.T) {
 	expectRun(t, "", []string{"check", "--fail-on", "warning"}, exitFindings, "30 templates fail, so the others were given up")
 }
 
+func TestAChartThatItsParentLeavesOutKeepsItsFiles(t *testing.T) {
+	tree{
+		"Chart.yaml": chartFile("top"), ".helmignore": "charts/\n*.yaml\n",
+		"charts/a/Chart.yaml": chartFile("a"), "charts/a/templates/a.yaml": badConfigMap,
+	}.enter(t)
+	expectRun(t, "", []string{"check"}, exitFindings, "charts/a/templates/a.yaml:")
+}
+
+func TestHelmRefusesATabBelowAComment(t *testing.T) {
+	tree{"Chart.yaml": chartFile("a"), "templates/a.yaml": goodConfigMap + "\n# a\n\t# b\n"}.enter(t)
+	expectRun(t, "", []string{"check"}, exitFindings, "a tab as indentation")
+}
+
 func TestAChartMayBeNamedCI(t *testing.T) {
 	tree{"Chart.yaml": chartFile("top"), "ci/Chart.yaml": chartFile("ci"), "ci/values.yaml": "a: [b]\n", "ci/templates/a.yaml": "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {a: {{ toJson .Values.a }}}}"}.enter(t)
 	expectRun(t, "", []string{"check", "ci/values.yaml"}, exitFindings, "ci/values.yaml:1:")

@@ -1,9 +1,8 @@
+// On Windows a junction counts as a link, or else no path through one could be resolved.
+//go:debug winsymlink=0
+
 // Command crd-ls says what a cluster would say about Kubernetes manifests, in
 // the editor and in CI, with no cluster and no network.
-//
-// On Windows a junction counts as a link, or else no path through one could be resolved.
-//
-//go:debug winsymlink=0
 package main
 
 import (

@@ -123,7 +123,7 @@ func groupByRoot(command *cobra.Command, args []string, mayBeGone bool) ([]*requ
 	return requests, nil
 }
 
-// mayBreakAnything reports whether what is left after a change cannot tell what depended on it.
+// mayBreakAnything reports whether a change is to the settings, or has deleted a manifest or a folder, whose users can no longer be found.
 func mayBreakAnything(path string, isGone bool) bool {
 	return filepath.Base(path) == config.FileName || isGone && slices.Contains([]string{".yaml", ".yml", ".json", ""}, filepath.Ext(path))
 }

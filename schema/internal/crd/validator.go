@@ -3,6 +3,7 @@ package crd
 import (
 	"errors"
 	"fmt"
+	"reflect"
 	"sync"
 
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
@@ -14,8 +15,6 @@ import (
 	"k8s.io/apimachinery/pkg/version"
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
 	"k8s.io/apiserver/pkg/registry/rest"
-
-	"reflect"
 
 	"github.com/crd-ls/crd-ls/schema"
 )

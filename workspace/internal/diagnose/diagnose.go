@@ -47,7 +47,7 @@ func (d Diagnoser) Check(c *query.Ctx, named []string) []*Report {
 			instances = append(instances, affected)
 		}
 	}
-	roots := d.deployed.Roots(c, slices.Concat(named, inside))
+	roots := d.deployed.Roots(c, slices.Concat(named, inside, render.MayRead(c, named)))
 	built := d.runBuilds(c, roots, own)
 	built.addCausedBy(templates, d.runBuilds(c, without(d.deployed.Roots(c, pathsOf(instances)), roots), instances))
 

@@ -5,7 +5,6 @@ import (
 	"syscall"
 	"testing"
 	"testing/synctest"
-
 	"time"
 
 	"github.com/fsnotify/fsnotify"

@@ -193,18 +193,16 @@ func (d *Deployed) Roots(c *query.Ctx, using []string) (roots []Root) {
 	for _, path := range using {
 		chosen = append(chosen, d.byFile[path]...)
 	}
-	var found []Root
-	for _, finder := range Finders.Get(c) {
-		for _, root := range finder.Roots(c, using) {
-			chosen = append(chosen, d.byFile[root.File]...) // a deployment does not list what its build reads only on demand
-			if root.Unconfined, root.Undeployed = d.unconfined, d.LeavesOut(c, root.File); d.Use(root.File).Role != classify.BuildFile {
-				found = append(found, root)
-			}
-		}
-	}
 	slices.Sort(chosen)
 	for _, i := range slices.Compact(chosen) {
 		roots = append(roots, d.All[i].Root)
 	}
-	return slices.DeleteFunc(append(roots, found...), func(root Root) bool { return files.StandingOf.Get(c, root.File) != files.Member })
+	for _, finder := range Finders.Get(c) {
+		for _, root := range finder.Roots(c, using) {
+			if root.Unconfined, root.Undeployed = d.unconfined, d.LeavesOut(c, root.File); d.Use(root.File).Role != classify.BuildFile {
+				roots = append(roots, root)
+			}
+		}
+	}
+	return slices.DeleteFunc(roots, func(root Root) bool { return files.StandingOf.Get(c, root.File) != files.Member })
 }

@@ -186,3 +186,21 @@ func (f Fault) SaysUnbuilt() bool {
 
 // NameCharacters are allowed nearly everywhere, so a part of a name that has others is the likely cause of its fault.
 const NameCharacters = "abcdefghijklmnopqrstuvwxyz0123456789.-"
+
+// An OnDemandReader is a [Finder] whose builds may read files that are not known to be theirs until they run.
+type OnDemandReader interface {
+	// MayRead returns the build files of those that may read a path.
+	MayRead(c *query.Ctx, path string) []string
+}
+
+// MayRead asks every [OnDemandReader] about some paths.
+func MayRead(c *query.Ctx, paths []string) (buildFiles []string) {
+	for _, finder := range Finders.Get(c) {
+		if reader, ok := finder.(OnDemandReader); ok {
+			for _, path := range paths {
+				buildFiles = append(buildFiles, reader.MayRead(c, path)...)
+			}
+		}
+	}
+	return buildFiles
+}

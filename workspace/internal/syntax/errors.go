@@ -151,6 +151,9 @@ func (d *Document) preciseMark(atOpening bool) yamlv4.Mark {
 // locateDecodingError finds the node that parses but cannot become JSON.
 // kubectl's decoder names no place.
 func (d *Document) locateDecodingError(err error) Fault {
+	if tab, found := d.refusedTab(err); found {
+		return syntaxFault(tab, tabInComment)
+	}
 	culprit, message := undecodable(d.parsed)
 	if culprit == nil {
 		culprit, message = d.parsed, errorPrefix.ReplaceAllString(err.Error(), "")

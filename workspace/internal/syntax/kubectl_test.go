@@ -140,6 +140,7 @@ func FuzzReading(f *testing.F) {
 	f.Add([]byte("\f{}00"))
 	f.Add([]byte("{}0\v"))
 	f.Add([]byte("#\n\t#-"))
+	f.Add([]byte("\t{abc}"))
 	f.Add([]byte("a: b ! c\nd: ! 1\n"))
 	f.Add([]byte("&0,0\n*:"))
 	f.Fuzz(func(t *testing.T, data []byte) { checkReading(t, text.Decode(data)) })

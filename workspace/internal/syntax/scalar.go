@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"iter"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -9,7 +10,6 @@ import (
 
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace/text"
-	"strconv"
 )
 
 // scalar finds where a scalar ends, which the parser does not say.

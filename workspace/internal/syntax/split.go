@@ -93,6 +93,9 @@ func splitJSON(file string, start int) (chunks []Chunk, rest int) {
 		chunks = append(chunks, Chunk{rest, Source{Text: file[rest:end], format: formatJSON}})
 		rest = end
 	}
+	if content := strings.TrimLeft(file[start:], " \t"); chunks == nil && strings.Contains(file[start:len(file)-len(content)], "\t") {
+		return nil, len(file) - len(content) // on turning to YAML, kubectl skips what YAML would refuse
+	}
 	return chunks, rest
 }
 

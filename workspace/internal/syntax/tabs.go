@@ -14,24 +14,30 @@ import (
 var tabBelowComment = regexp.MustCompile(`#.*(?:[\r\n\x{85}\x{2028}\x{2029}] *)+\t`)
 
 // warnOfTabBelowComment is for a document without aliases. A tab may indent the next of several comments for
-// the parser that kustomize uses, but not for kubectl's. It is no error, as the file may only be built.
+// our parser and that of some builds, but not for kubectl's. It is no error, as kubectl may never see the file.
 func (d *Document) warnOfTabBelowComment() {
 	if !strings.Contains(d.Text, "\t") || !tabBelowComment.MatchString(d.Text) {
 		return
 	}
-	_, err := kubeyaml.YAMLToJSON([]byte(d.asSent()))
-	if err == nil { // the tab is in a block of text
-		return
+	if _, err := kubeyaml.YAMLToJSON([]byte(d.asSent())); err != nil { // else the tab is in a block of text
+		if tab, found := d.refusedTab(err); found {
+			d.warn(tab, schema.CodeSyntax, tabInComment)
+		}
 	}
-	var line int
-	if prefix := errorPrefix.FindStringSubmatch(err.Error()); prefix != nil {
-		line, _ = strconv.Atoi(prefix[1]) // without one it is the first
+}
+
+const tabInComment = "kubectl and Helm refuse a tab as indentation, also of a comment; use spaces"
+
+// refusedTab returns the tab that indents the line of an error of kubectl's parser.
+func (d *Document) refusedTab(err error) (tab text.Span, found bool) {
+	prefix := errorPrefix.FindStringSubmatch(err.Error())
+	if prefix == nil || prefix[1] == "" {
+		return tab, false
 	}
+	line, _ := strconv.Atoi(prefix[1]) // it has only digits
 	if d.opened {
 		line--
 	}
-	start := d.yamlLines().offset(line, 1)
-	if tab := strings.IndexByte(d.Text[start:], '\t'); tab >= 0 {
-		d.warn(text.Span{Start: tab, End: tab + 1}.Shift(start), schema.CodeSyntax, "kubectl and Helm refuse a tab as indentation, also of a comment; use spaces")
-	}
+	rest := strings.TrimLeft(d.Text[d.yamlLines().offset(line, 1):], " ")
+	return text.Span{End: 1}.Shift(len(d.Text) - len(rest)), strings.HasPrefix(rest, "\t")
 }

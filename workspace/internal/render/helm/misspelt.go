@@ -1,10 +1,9 @@
 package helm
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
-
-	"path/filepath"
 
 	"github.com/crd-ls/crd-ls/internal/gotemplate"
 	"github.com/crd-ls/crd-ls/internal/helm/engine"

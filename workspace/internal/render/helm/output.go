@@ -57,6 +57,11 @@ func manifestsIn(c *query.Ctx, output string) []manifest {
 				}
 			}
 			m.faults, m.broken, start = d.Faults, d.Broken, cut[1]-1
+			for i := range m.faults {
+				if m.faults[i].Code == schema.CodeSyntax { // Helm has kubectl's parser, so no other reads this
+					m.faults[i].Severity = schema.Error
+				}
+			}
 			for _, one := range document.Items(d.Value) {
 				encoded, _ := json.Marshal(one.Value) // it came from JSON
 				hooks := schema.Get[string](one.Value, "metadata", "annotations", "helm.sh/hook")

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/crd-ls/crd-ls/internal/helm/engine"
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace/config"
 	"github.com/crd-ls/crd-ls/workspace/internal/classify"
@@ -113,8 +112,8 @@ var censuses = query.Define("helm.census", func(c *query.Ctx, _ query.All) *cens
 })
 
 func isSubchart(c *query.Ctx, dir string) bool {
-	parent := parentChart(c, dir)
-	return parent != "" && slices.Contains(layouts.Get(c, parent).Inside, dir)
+	parent := filepath.Dir(filepath.Dir(dir))
+	return filepath.Base(filepath.Dir(dir)) == chartsFolder && files.Within(files.Root(c), parent) && IsChart(c, parent) && slices.Contains(layouts.Get(c, parent).Inside, dir)
 }
 
 // Roots implements [render.Finder].
@@ -128,7 +127,7 @@ func (Renderer) Roots(c *query.Ctx, using []string) (roots []render.Root) {
 	for _, path := range using {
 		chosen = append(chosen, all.byFile[path]...)
 		for dir := range files.FoldersAbove(path) {
-			if all.byChart[dir] != nil && !seen[dir] && (isPartOf(dir, path) || all.byFile[path] == nil && readsFiles.Get(c, dir)) {
+			if all.byChart[dir] != nil && !seen[dir] && IsPartOf(dir, path) {
 				seen[dir], chosen = true, append(chosen, all.byChart[dir]...)
 			}
 		}
@@ -140,20 +139,12 @@ func (Renderer) Roots(c *query.Ctx, using []string) (roots []render.Root) {
 	return roots
 }
 
-// isPartOf reports whether every rendering of a chart reads a path below it.
-func isPartOf(dir, path string) bool {
+// IsPartOf reports whether every rendering of a chart reads a path below it.
+func IsPartOf(dir, path string) bool {
 	names, _ := files.Names(dir, path)
 	isArchive := len(names) == 2 && names[0] == chartsFolder // a sub-chart's folder is a chart itself
 	return slices.Contains(fixedNames, names[0]) || names[0] == templatesFolder || isArchive
 }
-
-// readsFiles gives whether a chart's templates may read any of its other files.
-var readsFiles = query.Define("helm.readsFiles", func(c *query.Ctx, dir string) bool {
-	return slices.ContainsFunc(append(layouts.Get(c, dir).templatePaths(), filepath.Join(dir, engine.ValuesName)), func(path string) bool {
-		content, _ := files.Text(c, path) // what cannot be read names nothing
-		return strings.Contains(content, ".Files")
-	})
-}).Stamped(query.BoolStamp)
 
 // releaseOf returns how a root is rendered.
 func releaseOf(c *query.Ctx, root render.Root) Release {

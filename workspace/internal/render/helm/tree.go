@@ -7,9 +7,11 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	chart "helm.sh/helm/v4/pkg/chart/v2"
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
+	"helm.sh/helm/v4/pkg/ignore"
 
 	"github.com/crd-ls/crd-ls/internal/helm/engine"
 	"github.com/crd-ls/crd-ls/internal/pin"
@@ -93,7 +95,21 @@ func treeOf(c *query.Ctx, dir string) *tree {
 		}
 		return t
 	}
-	return grow(dir, nil)
+	top := grow(dir, nil)
+	top.dropIgnored(c)
+	return top
+}
+
+// dropIgnored applies the top chart's .helmignore to the files in its charts folder.
+func (t *tree) dropIgnored(c *query.Ctx) {
+	rules := sync.OnceValue(func() *ignore.Rules { return ignoreRules(c, t.Dir) })
+	for _, below := range t.all() {
+		if files.Within(t.pathOf(chartsFolder), below.Dir) {
+			below.Files = slices.DeleteFunc(slices.Clone(below.Files), func(file string) bool {
+				return file != ChartName && isIgnored(rules(), t.Dir, below.pathOf(file))
+			})
+		}
+	}
 }
 
 func (t *tree) dependencyAt(index int) document.Place {

@@ -18,30 +18,15 @@ type walker struct {
 	listing
 	c             *query.Ctx
 	dir, resolved string
-	// rules are those of the chart, and of each chart above, by the path from there to here.
-	rules map[string]*ignore.Rules
+	rules         *ignore.Rules
 	// above are the folders that it is in, without links.
 	above   []string
 	visited int
 }
 
 func newWalker(c *query.Ctx, dir string) *walker {
-	rules, way := map[string]*ignore.Rules{"": ignoreRules(c, dir)}, ""
-	for below := dir; parentChart(c, below) != ""; below = parentChart(c, below) {
-		way = path.Join(chartsFolder, filepath.Base(below), way)
-		rules[way] = ignoreRules(c, parentChart(c, below))
-	}
 	resolved := files.Stat.Get(c, dir).Resolved
-	return &walker{c: c, dir: dir, resolved: resolved, rules: rules, above: []string{resolved}}
-}
-
-// parentChart returns the chart in whose charts folder a folder is, or "".
-func parentChart(c *query.Ctx, dir string) string {
-	parent := filepath.Dir(filepath.Dir(dir))
-	if filepath.Base(filepath.Dir(dir)) != chartsFolder || !files.Within(files.Root(c), parent) || !IsChart(c, parent) {
-		return ""
-	}
-	return parent
+	return &walker{c: c, dir: dir, resolved: resolved, rules: ignoreRules(c, dir), above: []string{resolved}}
 }
 
 func ignoreRules(c *query.Ctx, dir string) *ignore.Rules {
@@ -63,8 +48,14 @@ type folderOrNot struct {
 func (f folderOrNot) IsDir() bool { return f.isDir }
 
 func (w *walker) ignores(name string, isDir bool) bool {
-	for way, rules := range w.rules {
-		if rules.Ignore(path.Join(way, name), folderOrNot{isDir: isDir}) {
+	return w.rules.Ignore(name, folderOrNot{isDir: isDir})
+}
+
+// isIgnored reports whether the rules of the chart in a folder leave out a file, or a folder above it.
+func isIgnored(rules *ignore.Rules, dir, file string) bool {
+	names, _ := files.Names(dir, file) // one that is elsewhere has none
+	for i := range names {
+		if rules.Ignore(path.Join(names[:i+1]...), folderOrNot{isDir: i < len(names)-1}) {
 			return true
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
-
 	"sync/atomic"
 
 	"github.com/crd-ls/crd-ls/workspace/internal/document"

@@ -12,6 +12,7 @@ import (
 	"github.com/crd-ls/crd-ls/workspace/internal/classify"
 	"github.com/crd-ls/crd-ls/workspace/internal/files"
 	"github.com/crd-ls/crd-ls/workspace/internal/query"
+	"github.com/crd-ls/crd-ls/workspace/internal/render/helm"
 )
 
 // A Graph says which kustomization names what.
@@ -191,7 +192,9 @@ func (g *Graph) OverlaysOf(paths []string) []string {
 		}
 		for chart := range files.FoldersAbove(path) {
 			for _, file := range g.chartUsers[chart] {
-				spread(using, g.users, file)
+				if helm.IsPartOf(chart, path) {
+					spread(using, g.users, file)
+				}
 			}
 		}
 	}
