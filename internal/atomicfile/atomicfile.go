@@ -29,14 +29,14 @@ func Update(root *os.Root, name string, content []byte) (changed bool, err error
 	if err := root.MkdirAll(path.Dir(name), 0o755); err != nil {
 		return false, err
 	}
-	err = replace(root, name, content, 0o644, (*os.File).Sync)
+	err = replace(root, name, [][]byte{content}, 0o644, (*os.File).Sync)
 	return err == nil, err
 }
 
 // WritePrivate replaces a file that only the user may read. It does not wait
 // for the disk, so the reader must notice what a power cut has damaged.
-func WritePrivate(root *os.Root, name string, content []byte) error {
-	return replace(root, name, content, 0o600, func(*os.File) error { return nil })
+func WritePrivate(root *os.Root, name string, parts ...[]byte) error {
+	return replace(root, name, parts, 0o600, func(*os.File) error { return nil })
 }
 
 // Target returns the name that a temporary file was to get, and any other name as it is.
@@ -56,13 +56,15 @@ func holds(root *os.Root, name string, content []byte) bool {
 	return err == nil && bytes.Equal(old, content)
 }
 
-func replace(root *os.Root, name string, content []byte, mode fs.FileMode, flush func(*os.File) error) error {
+func replace(root *os.Root, name string, parts [][]byte, mode fs.FileMode, flush func(*os.File) error) error {
 	temporary := name + "." + rand.Text()[:8] + temporaryEnding
 	out, err := root.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return err
 	}
-	_, err = out.Write(content)
+	for i := 0; i < len(parts) && err == nil; i++ {
+		_, err = out.Write(parts[i])
+	}
 	err = errors.Join(err, flush(out), out.Close())
 	if err == nil {
 		err = root.Rename(temporary, name)

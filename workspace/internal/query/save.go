@@ -60,6 +60,7 @@ func (r *Revision) Save() ([]byte, error) {
 	for _, t := range r.store.tables {
 		t.collect(s)
 	}
+	s.done = nil // it is as large as what is encoded next
 	var sections []section
 	for _, t := range r.store.tables {
 		sections = append(sections, t.sections(s)...)

@@ -110,7 +110,7 @@ func (e *Entry) Write(data []byte) error {
 	if err != nil {
 		return err
 	}
-	err = atomicfile.WritePrivate(root, filepath.Base(e.path), append(e.checksum(data), data...))
+	err = atomicfile.WritePrivate(root, filepath.Base(e.path), e.checksum(data), data)
 	if err := errors.Join(err, root.Close()); err != nil {
 		return err
 	}
