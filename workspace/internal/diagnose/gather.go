@@ -58,7 +58,8 @@ func (d Diagnoser) runBuilds(c *query.Ctx, roots []render.Root, own []*Report) *
 		roots = nil
 	}
 	results := make([]*rootResult, len(roots))
-	c.Each(len(roots), func(i int) { results[i] = rootResults.Get(c, roots[i]) })
+	order := render.HeaviestFirst(c, roots)
+	c.Each(len(order), func(i int) { results[order[i]] = rootResults.Get(c, roots[order[i]]) })
 	return d.gather(c, roots, results, own, func(path string) uint64 { return unjudgedText.Get(c, path) })
 }
 

@@ -23,8 +23,10 @@ type Graph struct {
 	// near are the folders that hold a kustomization or a patch.
 	near map[string]bool
 	// users are the kustomizations that name a file; for a kustomization, its folder.
-	users        map[string][]string
-	overlays     []string
+	users    map[string][]string
+	overlays []string
+	// weights count the files below each overlay.
+	weights      map[string]int
 	patchedKinds map[string]string
 	// chartUsers are the kustomizations that render the chart in a folder.
 	chartUsers map[string][]string
@@ -50,6 +52,12 @@ var graph = query.Define("kustomize.graph", func(c *query.Ctx, _ query.All) *Gra
 		below[file] = g.link(file, kustomizations[file])
 	}
 	g.findOverlays(kustomizations, below)
+	g.weights = make(map[string]int, len(g.overlays))
+	for _, overlay := range g.overlays {
+		reached := map[string]bool{}
+		spread(reached, below, overlay)
+		g.weights[overlay] = len(reached)
+	}
 	for _, k := range kustomizations {
 		for _, path := range k.parked {
 			g.roles[path] = max(g.roles[path], classify.UnusedPatch)

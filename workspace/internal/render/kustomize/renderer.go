@@ -80,6 +80,9 @@ func (Renderer) Roots(c *query.Ctx, using []string) (roots []render.Root) {
 	return roots
 }
 
+// Weight implements [render.Weigher].
+func (Renderer) Weight(c *query.Ctx, root render.Root) int { return GraphOf(c).weights[root.File] }
+
 // BaseIn implements [render.BaseFinder].
 func (Renderer) BaseIn(c *query.Ctx, folder string) (render.Root, bool) {
 	graph := GraphOf(c)
