@@ -92,12 +92,16 @@ func (run *rendering) output(c *query.Ctx) *render.Output {
 	manifests := make([][]manifest, len(run.Outputs))
 	c.Each(len(manifests), func(i int) { manifests[i] = manifestsIn(c, run.Outputs[i].Text) })
 	for i, printed := range run.Outputs {
-		file := pathOf(run.Sources[printed.Source])
+		file, byKind := pathOf(run.Sources[printed.Source]), map[string]render.Applied{}
 		for _, m := range manifests[i] {
 			for _, one := range m.items {
 				if isSkipped := run.SkipsTests && strings.Contains(one.hooks, "test") || run.SkipsHooks && one.hooks != ""; !isSkipped {
 					origin := document.Place{File: file, Object: one.id, Span: new(text.Span)}
-					applied := render.Applied{NeverUpdated: run.isNeverUpdated(one.id.Kind, run.Sources[printed.Source])}
+					applied, isKnown := byKind[one.id.Kind]
+					if !isKnown { // it reads the whole template, which may print many objects
+						applied.NeverUpdated = run.isNeverUpdated(one.id.Kind, run.Sources[printed.Source])
+						byKind[one.id.Kind] = applied
+					}
 					run.objects = append(run.objects, &render.Object{
 						JSON: one.json, Origin: origin, Applied: applied, Namespace: run.Namespace, Invented: run.invented(one.id),
 						SourceMap: &sourceMap{rendering: run, output: i, manifest: m, item: one.path},

@@ -24,12 +24,13 @@ func inAction(template []byte, words []string) bool {
 			if end += i; i < 0 {
 				break
 			}
-			if after := end + len(word); word != "randAlpha" && after < len(template) && unicode.IsLetter(rune(template[after])) {
+			isLetter := func(i int) bool { return 0 <= i && i < len(template) && unicode.IsLetter(rune(template[i])) }
+			if isLetter(end-1) || word != "randAlpha" && isLetter(end+len(word)) {
 				continue
 			}
 			before := template[:end]
 			open := bytes.LastIndex(before, []byte("{{"))
-			if open >= 0 && !unicode.IsLetter(rune(before[end-1])) && !bytes.Contains(before[open:], []byte("}}")) && !bytes.Contains(before[open:], []byte("/*")) {
+			if open >= 0 && !bytes.Contains(before[open:], []byte("}}")) && !bytes.Contains(before[open:], []byte("/*")) {
 				return true
 			}
 		}
