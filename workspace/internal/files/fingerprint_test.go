@@ -73,3 +73,22 @@ func TestFingerprintsSpareOnlyUnchangedFiles(t *testing.T) {
 		t.Errorf("the changed file is %+v", state.File(path))
 	}
 }
+
+func TestAScanNoticesAnotherFileOfTheSameSizeAndTime(t *testing.T) {
+	root, other := t.TempDir(), filepath.Join(t.TempDir(), "a.yaml")
+	path := filepath.Join(root, "a.yaml")
+	for file, content := range map[string]string{path: "one", other: "two"} {
+		if err := errors.Join(os.WriteFile(file, []byte(content), 0o600), os.Chtimes(file, time.Unix(1, 0), time.Unix(1, 0))); err != nil {
+			t.Fatal(err)
+		}
+	}
+	source := NewSource(Options{Root: root})
+	source.Scan(t.Context())
+	if err := os.Rename(other, path); err != nil {
+		t.Fatal(err)
+	}
+	source.Scan(t.Context())
+	if content, err := source.State().File(path).Text(); content != "two" {
+		t.Errorf("it has %q, %v", content, err)
+	}
+}
