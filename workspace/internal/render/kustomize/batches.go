@@ -30,7 +30,7 @@ type outcome struct {
 	isSlow bool
 }
 
-// runAll builds the overlay with all its steps. A failure is taken from a batch only if the whole build is stopped.
+// runAll builds the overlay with all its steps. A batch's failure counts only if the whole build has it too, or is stopped.
 func (p *Plan) runAll(c *query.Ctx) (outcome, error) {
 	fs := p.fileSystem(len(p.steps))
 	var batched outcome
@@ -51,13 +51,14 @@ func (p *Plan) runAll(c *query.Ctx) (outcome, error) {
 func (p *Plan) runInBatches(c *query.Ctx, fs vettedFiles) (result outcome, ok bool) {
 	origins := p.origins()
 	batches := p.batches(origins)
-	replies, errs := make([]buildReply, len(batches)), make([]error, len(batches))
+	replies := make([]buildReply, len(batches))
 	var hasFailed atomic.Bool
 	c.Each(len(batches), func(i int) {
 		if hasFailed.Load() {
 			return
 		}
-		if replies[i], errs[i] = p.run(c, p.withOnly(fs, batches[i].taken), false); errs[i] != nil || replies[i].Failure != "" {
+		var err error
+		if replies[i], err = p.run(c, p.withOnly(fs, batches[i].taken), false); err != nil || replies[i].Failure != "" {
 			hasFailed.Store(true)
 		}
 	})

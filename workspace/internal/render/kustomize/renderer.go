@@ -1,7 +1,6 @@
 package kustomize
 
 import (
-	"path/filepath"
 	"slices"
 
 	"sigs.k8s.io/kustomize/api/konfig"
@@ -45,7 +44,10 @@ func (Renderer) Use(c *query.Ctx, path string) classify.Use {
 }
 
 func isBelowKustomization(c *query.Ctx, path string) bool {
-	for dir := filepath.Dir(path); files.Within(files.Root(c), dir) && dir != path; path, dir = dir, filepath.Dir(dir) {
+	for dir := range files.FoldersAbove(path) {
+		if !files.Within(files.Root(c), dir) {
+			break
+		}
 		if len(kustomizationsIn(c, dir)) > 0 {
 			return true
 		}
