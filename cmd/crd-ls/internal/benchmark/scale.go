@@ -27,6 +27,19 @@ var growths = []growth{
 		write(filepath.Join(folder, "base", "kustomization.yaml"), "resources: [all.yaml]\n")
 		write(filepath.Join(folder, "prod", "kustomization.yaml"), "resources: [../base]\nnamespace: prod\nnamePrefix: prod-\n")
 	}},
+	{"objects that a replacement renames", 150, noFinding, func(folder string, size int) {
+		write(filepath.Join(folder, "all.yaml"), deployments(size))
+		write(filepath.Join(folder, "kustomization.yaml"), "resources: [all.yaml]\nconfigMapGenerator: [{name: prod}]\n"+
+			"replacements: [{source: {kind: ConfigMap}, targets: [{select: {kind: Deployment}, options: {delimiter: '-', index: -1}}]}]\n")
+	}},
+	{"objects from one base, 15 for each tenant", 150, noFinding, func(folder string, size int) {
+		write(filepath.Join(folder, "base", "all.yaml"), deployments(15))
+		write(filepath.Join(folder, "base", "kustomization.yaml"), "resources: [all.yaml]\n")
+		for n := range size / 15 {
+			write(filepath.Join(folder, fmt.Sprint("tenant-", n), "kustomization.yaml"), fmt.Sprintf("resources: [../base]\nnamespace: tenant-%d\n", n))
+		}
+		write(filepath.Join(folder, "all", "kustomization.yaml"), "resources:\n"+repeated(size/15, "- ../tenant-%d\n"))
+	}},
 	{"copies of a CRD", 100, noFinding, func(folder string, size int) {
 		for n := range size {
 			write(filepath.Join(folder, fmt.Sprint(n), "crd.yaml"), fmt.Sprintf("# copy %d\n%s", n, fill("crd", 0, 0, 1)))

@@ -2,107 +2,187 @@ package kustomize
 
 import (
 	"cmp"
-	"encoding/json"
-	"maps"
+	"errors"
 	"slices"
 	"sync/atomic"
 
-	"github.com/crd-ls/crd-ls/workspace/internal/document"
 	"github.com/crd-ls/crd-ls/workspace/internal/query"
 )
 
-// Kustomize's time grows with the square of its objects, so a large build goes in batches where that cannot change it.
-// Unless a step copies fields or gives new names, an object bears only on those that have its name in their text. So each
-// batch is built with the objects that it or a kustomization names. Those are only context, and their results are dropped.
-//
-// There are two exceptions, to check against a new kustomize. Its namespace transformer renames every Namespace. And its
-// nameref filter asks, for a subject or a webhook's service, whether any object at all was written in that namespace.
+// Kustomize's time grows with the square of its objects, so a large build goes in batches. Each has some objects of its
+// own. It also gets, only as context, those that bear on them: what the steps on their way look up (batch_lookups.go),
+// and what they share a name with (batch_ties.go). Both are guessed first. A batch is built again if a build shows that it lacked any.
 
-// batchSize is a variable for the sake of tests.
-var batchSize = 100
+// These are variables for the sake of tests.
+var (
+	batchSize = 100
+	// budgetShare is how much of the whole build's work the batches may take.
+	budgetShare = 0.5
+)
 
-// An outcome is that of the whole build.
+var errIndivisible = errors.New("only the whole build can tell, or it is as quick")
+
+// An outcome is that of the whole build, but that batches may give objects in another order, and another of several failures.
 type outcome struct {
 	buildReply
-	// failing, if set, are the ids of a few objects that give the same failure.
-	failing map[string]bool
-	// isSlow means that a build of all objects does not end in time.
-	isSlow bool
+	// filesAt returns the files that give the failure, as far as a stage has them.
+	filesAt func(stage) vettedFiles
 }
 
-// runAll builds the overlay with all its steps. A batch's failure counts only if the whole build has it too, or is stopped.
-func (p *Plan) runAll(c *query.Ctx) (outcome, error) {
-	fs := p.fileSystem(len(p.steps))
-	var batched outcome
-	if p.objects > 3*batchSize && p.isDivisible() {
-		var ok bool
-		if batched, ok = p.runInBatches(c, fs); ok && batched.Failure == "" {
-			return batched, nil
+func (s stage) build(c *query.Ctx, wanted detail) (outcome, error) {
+	if s.objects > 3*batchSize {
+		if result, err := s.buildInBatches(c); !errors.Is(err, errIndivisible) {
+			return result, err
 		}
 	}
-	whole, err := p.run(c, fs, false)
-	if batched.isSlow = err != nil; batched.Failure != "" && (batched.isSlow || whole.Failure == batched.Failure) {
-		return batched, nil
-	}
-	return outcome{buildReply: whole}, err
+	reply, err := s.run(c, s.files(), wanted)
+	return outcome{reply, stage.files}, err
 }
 
-// runInBatches stops at the first failure. ok is false if only the whole build can tell.
-func (p *Plan) runInBatches(c *query.Ctx, fs vettedFiles) (result outcome, ok bool) {
-	origins := p.origins()
-	batches := p.batches(origins)
-	replies := make([]buildReply, len(batches))
-	var hasFailed atomic.Bool
+// A batch is some objects, and the last build of them.
+type batch struct {
+	*part
+	own   []*member
+	reply buildReply
+	// builtAt is the size that the part had then.
+	builtAt int
+}
+
+// A division is a stage as it is built in batches.
+type division struct {
+	*visitTree
+	batches []*batch
+	// common is in every batch.
+	common *part
+	// budget is the work that is left to spend. That of a build is the square of its size.
+	budget int
+}
+
+func (s stage) buildInBatches(c *query.Ctx) (outcome, error) {
+	t, err := newVisitTree(s)
+	if err != nil {
+		return outcome{}, err
+	}
+	size := len(t.members) + len(t.visits)
+	d := &division{visitTree: t, common: t.indispensable(), budget: int(budgetShare * float64(size*size))}
+	for own := range slices.Chunk(t.members, batchSize) {
+		d.batches = append(d.batches, &batch{part: t.newPart(), own: own})
+	}
+	for {
+		grown := d.addContext()
+		if err := d.run(c, grown); err != nil {
+			return outcome{}, err
+		}
+		if i := slices.IndexFunc(d.batches, func(b *batch) bool { return b.reply.Failure != "" }); i >= 0 {
+			if failing, err := d.confirm(c, d.batches[i]); err != nil {
+				return outcome{}, err
+			} else if failing != nil {
+				return outcome{failing.reply, failing.filesAt}, nil
+			}
+		} else if len(grown) == 0 {
+			return outcome{buildReply: buildReply{Objects: d.objects()}}, nil
+		} else if err := d.noteBuilt(); err != nil {
+			return outcome{}, err
+		}
+	}
+}
+
+// addContext gives each batch what is known to bear on it, and returns those that have grown since they were built.
+func (d *division) addContext() (grown []*batch) {
+	index := newTieIndex(d.visitTree)
+	for _, source := range d.varSources { // a var takes its value after the references in it are updated
+		d.common.take(index.bearingOn(source)...)
+	}
+	for _, b := range d.batches {
+		b.add(d.common)
+		for _, m := range b.own {
+			b.take(append(index.bearingOn(m), m)...)
+		}
+		if b.size() > b.builtAt {
+			grown = append(grown, b)
+		}
+	}
+	return grown
+}
+
+// run builds some batches, if the budget allows.
+func (d *division) run(c *query.Ctx, batches []*batch) error {
+	for _, b := range batches {
+		b.builtAt = b.size()
+		d.budget -= b.builtAt * b.builtAt
+	}
+	if d.budget < 0 {
+		return errIndivisible
+	}
+	errs := make([]error, len(batches))
+	var isStopped atomic.Bool
 	c.Each(len(batches), func(i int) {
-		if hasFailed.Load() {
-			return
-		}
-		var err error
-		if replies[i], err = p.run(c, p.withOnly(fs, batches[i].taken), false); err != nil || replies[i].Failure != "" {
-			hasFailed.Store(true)
+		if b := batches[i]; !isStopped.Load() {
+			if b.reply, errs[i] = d.stage.run(c, b.filesAt(d.stage), withTies); errs[i] != nil {
+				isStopped.Store(true)
+			}
 		}
 	})
-	if i := slices.IndexFunc(replies, func(reply buildReply) bool { return reply.Failure != "" }); i >= 0 {
-		return outcome{buildReply: replies[i], failing: batches[i].taken}, true
-	}
-	seen := map[document.Identity]bool{}
-	for i, reply := range replies {
-		for _, o := range reply.Objects {
-			if origins[o.Origin] == nil {
-				return outcome{}, false
-			} else if !slices.Contains(batches[i].own, o.Origin) {
-				continue
-			}
-			id := o.identity()
-			if seen[id] { // two may have come to have one name
-				return outcome{}, false
-			}
-			seen[id], result.Objects = true, append(result.Objects, o)
-		}
-	}
-	return result, batches != nil && !hasFailed.Load()
+	return cmp.Or(append(errs, c.Context().Err())...)
 }
 
-func (o builtObject) identity() document.Identity {
-	var head struct {
-		Kind     string
-		Metadata struct{ Name, Namespace string }
+// confirm returns a batch whose failure the whole build has too. Or it returns nil, having found objects that all batches need.
+func (d *division) confirm(c *query.Ctx, failing *batch) (*batch, error) {
+	bare := &batch{part: d.newPart()}
+	bare.add(d.common)
+	for v := range failing.visits {
+		bare.enter(v)
 	}
-	_ = json.Unmarshal(o.JSON, &head) // what has another type stays empty
-	return document.Identity{Kind: head.Kind, Namespace: cmp.Or(head.Metadata.Namespace, "default"), Name: head.Metadata.Name}
+	if err := d.run(c, []*batch{bare}); err != nil || bare.reply.Failure == "" {
+		return failing, err // the steps find all that they look up, so more objects would not help
+	}
+	// A step may look for an object that has got its name during the build. Then it is in one of the batches.
+	var trials []*batch
+	for _, b := range d.batches {
+		trial := &batch{part: d.newPart()}
+		trial.add(b.part)
+		if trial.add(bare.part); trial.size() > b.builtAt || b.reply.Failure != bare.reply.Failure {
+			trials = append(trials, trial)
+		}
+	}
+	if err := d.run(c, trials); err != nil {
+		return nil, err
+	}
+	// One that is no larger has only come to another of several failures, as kustomize updates references in no fixed order.
+	i := slices.IndexFunc(trials, func(trial *batch) bool {
+		return trial.reply.Failure != bare.reply.Failure && trial.size() > bare.size()
+	})
+	if i < 0 {
+		return bare, nil
+	}
+	d.common.add(trials[i].part)
+	return nil, nil
 }
 
-// withOnly returns the files with only some of the objects that are read from them.
-func (p *Plan) withOnly(fs vettedFiles, taken map[string]bool) vettedFiles {
-	fs.Texts = maps.Clone(fs.Texts)
-	for path, s := range p.sources {
-		var text []byte
-		for _, id := range s.ids {
-			if taken[id] {
-				text = append(text, s.origins[id].text...)
+// noteBuilt gives each member what its own batch has made of it.
+func (d *division) noteBuilt() error {
+	for _, b := range d.batches {
+		built := map[string]*builtObject{}
+		for i, o := range b.reply.Objects {
+			if !d.ids[o.Origin] || built[o.Origin] != nil { // a plugin has made it, or a step has overwritten its origin
+				return errIndivisible
 			}
+			built[o.Origin] = &b.reply.Objects[i]
 		}
-		fs.Texts[path] = text
+		for _, m := range b.own {
+			m.built, m.isDropped = built[m.id], built[m.id] == nil
+		}
 	}
-	return fs
+	return nil
+}
+
+func (d *division) objects() (objects []builtObject) {
+	for _, m := range d.members {
+		if !m.isDropped {
+			o := *m.built
+			o.Origin, o.Ties = m.originID, nil
+			objects = append(objects, o)
+		}
+	}
+	return objects
 }

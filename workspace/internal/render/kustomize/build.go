@@ -44,7 +44,7 @@ func (p *Plan) build(c *query.Ctx) *render.Output {
 	if i := slices.IndexFunc(p.gaps, func(g gap) bool { return !g.adds }); i >= 0 {
 		return failed(p.notBuilt("not built", p.gaps[i]))
 	}
-	reply, err := p.runAll(c)
+	reply, err := p.upTo(len(p.steps)).build(c, withObjects)
 	switch {
 	case err != nil:
 		return failed(p.stopped(err))
@@ -97,8 +97,8 @@ func (p *Plan) stopped(err error) render.Fault {
 }
 
 // run builds the overlay from some files.
-func (p *Plan) run(c *query.Ctx, fs vettedFiles, onlyFailure bool) (buildReply, error) {
-	request := buildRequest{Dir: fs.top, Files: fs, Restricted: p.restricted, OnlyFailure: onlyFailure}
+func (p *Plan) run(c *query.Ctx, fs vettedFiles, wanted detail) (buildReply, error) {
+	request := buildRequest{Dir: fs.top, Files: fs, Restricted: p.restricted, Detail: wanted}
 	reply, err := buildJob.Run(c.Context(), request, p.timeLimit())
 	if err != nil && !errors.Is(err, worker.ErrTooLarge) { // a second try may be quicker, but would need as much memory
 		c.Volatile()

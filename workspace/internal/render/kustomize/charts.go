@@ -115,7 +115,7 @@ func (st *step) take(given *render.Output) {
 			st.source.origins[id] = from
 		}
 		if one.err == nil {
-			st.source.text = append(st.source.text, one.text...)
+			st.source.ids, st.source.text = append(st.source.ids, one.ids...), append(st.source.text, one.text...)
 		} else { // it is judged as it is
 			st.refused = append(st.refused, o)
 		}

@@ -68,7 +68,7 @@ func (p *Plan) findEndless(c *query.Ctx, objects []builtObject) (fault render.Fa
 	if len(marked) == 0 {
 		return fault, false
 	}
-	unmarked := p.fileSystem(len(p.steps))
+	unmarked := p.upTo(len(p.steps)).files()
 	for _, st := range marked {
 		switch cameOut := slices.ContainsFunc(objects, func(o builtObject) bool { return bytes.Contains(o.JSON, []byte(st.endless)) }); {
 		case cameOut && len(p.gaps) > 0: // what was left out may have the item
@@ -83,7 +83,7 @@ func (p *Plan) findEndless(c *query.Ctx, objects []builtObject) (fault render.Fa
 		}
 	}
 	// A mark may have been overwritten since, which only the build as it is written can tell.
-	if _, err := p.run(c, unmarked, true); err != nil {
+	if _, err := p.run(c, unmarked, onlyFailure); err != nil {
 		return p.stopped(err), true
 	}
 	return fault, false

@@ -25,11 +25,7 @@ func (p *Plan) locate(c *query.Ctx, built outcome) render.Fault {
 		if stopped {
 			return true
 		}
-		fs := p.fileSystem(count)
-		if built.failing != nil {
-			fs = p.withOnly(fs, built.failing)
-		}
-		reply, err := p.run(c, fs, true)
+		reply, err := p.run(c, built.filesAt(p.upTo(count)), onlyFailure)
 		stopped = err != nil
 		return firstLine(reply.Failure) == firstLine(cause)
 	})
@@ -43,10 +39,7 @@ func (p *Plan) locate(c *query.Ctx, built outcome) render.Fault {
 		return p.notBuilt("not built", gap{at: st.at, reason: "this is not filled in yet"})
 	}
 	secrets.Merge(st.secrets())
-	f := failure{p, st, given.Cluster.Get(c), nil, document.Place{File: st.folder.file, Path: st.place()}}
-	if !built.isSlow {
-		f.objects = p.objectsBefore(c, count-1)
-	}
+	f := failure{p, st, given.Cluster.Get(c), p.objectsBefore(c, count-1), document.Place{File: st.folder.file, Path: st.place()}}
 	fault, explained := f.explain(cause)
 	switch {
 	case explained:
@@ -108,7 +101,7 @@ func (o candidate) String() string {
 
 // objectsBefore returns nil if they cannot be built.
 func (p *Plan) objectsBefore(c *query.Ctx, index int) []candidate {
-	reply, err := p.run(c, p.before(index), false)
+	reply, err := p.before(index).build(c, withObjects)
 	if err != nil || reply.Failure != "" {
 		return nil
 	}

@@ -4,10 +4,13 @@ import (
 	"io"
 	"log"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 
 	jsonpatch "gopkg.in/evanphx/json-patch.v4"
+	"sigs.k8s.io/kustomize/api/konfig"
+	"sigs.k8s.io/kustomize/api/resource"
 	"sigs.k8s.io/kustomize/kyaml/openapi"
 )
 
@@ -18,8 +21,12 @@ const maxCopiedBytes = 8 << 20
 var prepareGlobals = sync.OnceFunc(func() {
 	openapi.Schema() // it is filled on first use, and read without a lock
 	jsonpatch.AccumulatedCopySizeLimit = maxCopiedBytes
+	resource.BuildAnnotations = slices.DeleteFunc(resource.BuildAnnotations, func(key string) bool { return slices.Contains(historyKeys, key) })
 	silenceLog()
 })
+
+// historyKeys are the annotations in which kustomize notes an object's earlier names. Batches need those, so it is kept from removing them.
+var historyKeys = []string{konfig.ConfigAnnoDomain + "/previousKinds", konfig.ConfigAnnoDomain + "/previousNames", konfig.ConfigAnnoDomain + "/previousNamespaces"}
 
 var silenceLog = sync.OnceFunc(func() { log.SetOutput(logFilter{log.Writer()}) })
 

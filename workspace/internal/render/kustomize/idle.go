@@ -93,7 +93,7 @@ func (p *Plan) mayMatch(c *query.Ctx, index int, target schema.Object) bool {
 		return true
 	}
 	probe := &step{folder: st.folder, at: st.at, item: schema.Object{"target": target, "patch": `[{"op": "test", "path": "/kind", "value": 0}]`}}
-	reply, err := p.run(c, p.before(index, probe), true)
+	reply, err := p.before(index, probe).build(c, onlyFailure)
 	return err != nil || reply.Failure != ""
 }
 

@@ -21,9 +21,17 @@ type buildRequest struct {
 	Dir        string
 	Files      vettedFiles
 	Restricted bool
-	// OnlyFailure leaves out the objects.
-	OnlyFailure bool
+	Detail     detail
 }
+
+// A detail is how much a build tells.
+type detail int
+
+const (
+	onlyFailure detail = iota
+	withObjects
+	withTies
+)
 
 type buildReply struct {
 	Objects []builtObject
@@ -38,6 +46,7 @@ type builtObject struct {
 	Failure     string
 	RefusedKey  schema.Path
 	IsDuplicate bool
+	Ties        *ties
 }
 
 func runKustomize(request buildRequest) (reply buildReply) {
@@ -50,7 +59,7 @@ func runKustomize(request buildRequest) (reply buildReply) {
 	var err error
 	panicked := bug.Expect(func() {
 		output, failure := krusty.MakeKustomizer(options).Run(fileSystem{vettedFiles: request.Files}, request.Dir)
-		if err = failure; err == nil && !request.OnlyFailure {
+		if err = failure; err == nil && request.Detail > onlyFailure {
 			built = output.Resources()
 		}
 	})
@@ -58,14 +67,19 @@ func runKustomize(request buildRequest) (reply buildReply) {
 		return buildReply{Failure: causeOf(err)}
 	}
 	for _, r := range built {
-		reply.Objects = append(reply.Objects, encode(r))
+		reply.Objects = append(reply.Objects, encode(r, request.Detail))
 	}
 	return reply
 }
 
-func encode(r *resource.Resource) builtObject {
-	o := builtObject{Origin: r.GetAnnotations()[originKey]}
-	_ = r.PipeE(yaml.ClearAnnotation(originKey)) // there is none to clear where this fails
+func encode(r *resource.Resource, wanted detail) builtObject {
+	o := builtObject{Origin: r.GetAnnotations(originKey)[originKey]}
+	if wanted == withTies {
+		o.Ties = tiesOf(r)
+	}
+	for _, key := range append([]string{originKey}, historyKeys...) {
+		_ = r.PipeE(yaml.ClearAnnotation(key)) // there is none to clear where this fails
+	}
 	_ = yaml.ClearEmptyAnnotations(&r.RNode)
 	var value schema.Object
 	var err error

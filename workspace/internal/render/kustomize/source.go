@@ -88,13 +88,11 @@ func newSource(path string, text []byte) *source {
 	ids, ends := make([]string, len(objects)), make([]int, len(objects)+1)
 	for i, object := range objects {
 		ids[i] = fmt.Sprintf("%s#%d", path, i)
-		_ = object.PipeE(yaml.SetAnnotation(originKey, ids[i])) // an object without it is blamed on its overlay
-		plainStyle(object.YNode())
-		written, err := object.RNode.String()
+		written, err := markedText(&object.RNode, ids[i])
 		if err != nil {
 			return &source{text: text}
 		}
-		s.text = fmt.Appendf(s.text, "---\n%s", written)
+		s.text = append(s.text, written...)
 		ends[i+1] = len(s.text)
 	}
 	s.ids = ids
@@ -102,6 +100,14 @@ func newSource(path string, text []byte) *source {
 		s.origins[ids[i]] = &origin{Place: document.Place{File: path, Object: identityOfNode(object)}, text: s.text[ends[i]:ends[i+1]]}
 	}
 	return s
+}
+
+// markedText returns an object as a document of YAML, with an origin.
+func markedText(object *yaml.RNode, id string) ([]byte, error) {
+	_ = object.PipeE(yaml.SetAnnotation(originKey, id)) // an object without it is blamed on its overlay
+	plainStyle(object.YNode())
+	written, err := object.String()
+	return []byte("---\n" + written), err
 }
 
 func identityOfNode(object *resource.Resource) document.Identity {

@@ -1,0 +1,158 @@
+package kustomize
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/kustomize/api/resource"
+	"sigs.k8s.io/kustomize/kyaml/resid"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+)
+
+// Apart from what steps look up, objects meet in two ways. Two with one name collide. And at its end kustomize updates
+// references: a value that is a name which another object has had becomes that object's last name.
+
+// ties are what an object may meet others by.
+type ties struct {
+	// Names are all that it has had, the last one last.
+	Names []string
+	// Values are its scalars, sorted.
+	Values []string
+	// FirstNamespace and Namespace are "" for an object that is in none, and so meets those of all.
+	FirstNamespace, Namespace string
+}
+
+// tiesOf returns those of an object that kustomize has built.
+func tiesOf(r *resource.Resource) *ties {
+	ids := append(r.PrevIds(), r.CurId())
+	namespace := func(id resid.ResId) string {
+		return strings.TrimPrefix(id.EffectiveNamespace(), resid.TotallyNotANamespace)
+	}
+	t := &ties{Values: scalarsIn(&r.RNode), FirstNamespace: namespace(ids[0]), Namespace: namespace(r.CurId())}
+	for _, id := range ids {
+		t.Names = append(t.Names, id.Name)
+	}
+	return t
+}
+
+// guessTies returns those of a member as it is written.
+func (m *member) guessTies(nodes []*yaml.RNode) *ties {
+	t := &ties{Names: []string{m.written.Name}, Values: scalarsIn(nodes...), FirstNamespace: cmp.Or(m.written.Namespace, resid.DefaultNamespace)}
+	t.Namespace = cmp.Or(m.visit.namespace, t.FirstNamespace)
+	if len(nodes) > 0 && resid.GvkFromNode(nodes[0]).IsClusterScoped() {
+		t.FirstNamespace, t.Namespace = "", ""
+	}
+	if m.written.Kind == namespaceKind && m.visit.namespace != "" { // it is renamed
+		t.Names = append(t.Names, m.visit.namespace)
+	}
+	return t
+}
+
+const namespaceKind = "Namespace"
+
+func scalarsIn(nodes ...*yaml.RNode) (values []string) {
+	var walk func(n *yaml.Node)
+	walk = func(n *yaml.Node) {
+		if n.Kind == yaml.ScalarNode {
+			values = append(values, n.Value)
+		}
+		for i, child := range n.Content {
+			if n.Kind != yaml.MappingNode || i%2 == 1 {
+				walk(child)
+			}
+		}
+	}
+	for _, node := range nodes {
+		walk(node.YNode())
+	}
+	return distinct(values)
+}
+
+// knownTies returns all that is known of a member's ties by now.
+func (t *visitTree) knownTies(m *member) ties {
+	known := *m.guessed
+	if m.built != nil {
+		known = *m.built.Ties
+		known.Names = slices.Concat(m.guessed.Names, known.Names) // kustomize does not note a name that a replacement overwrites
+		known.Values = distinct(m.guessed.Values, known.Values)
+	}
+	if t.hasField["vars"] { // a var may change a namespace after the references are updated
+		known.Namespace = ""
+	}
+	if m.written.Kind == namespaceKind && !t.hasField["configurations"] { // kustomize itself knows no reference to or from one
+		known.Names, known.Values = known.Names[len(known.Names)-1:], nil
+	}
+	return known
+}
+
+// A tieIndex finds the members that bear on one.
+type tieIndex struct {
+	ties map[*member]ties
+	// byValue has the members that a value leads to.
+	byValue map[string][]*member
+	// local may be local configuration, which is referred to and then dropped. Their names are not known, so they bear on all near them.
+	local []*member
+}
+
+func newTieIndex(t *visitTree) *tieIndex {
+	index := &tieIndex{ties: map[*member]ties{}, byValue: map[string][]*member{}}
+	isMovedTo := map[string]bool{}
+	for _, m := range t.members {
+		known := t.knownTies(m)
+		index.ties[m] = known
+		for _, name := range distinct(known.Names) {
+			index.byValue[name] = append(index.byValue[name], m)
+		}
+		if m.isDropped && t.hasLocalConfig {
+			index.local = append(index.local, m)
+		}
+		isMovedTo[known.Namespace] = isMovedTo[known.Namespace] || known.Namespace != known.FirstNamespace
+	}
+	// A reference with a namespace finds an object that was moved there only if no object at all has begun there. One of each sort tells that.
+	isShown := map[[2]string]bool{}
+	for _, m := range t.members {
+		first, last := index.ties[m].FirstNamespace, index.ties[m].Namespace
+		if sort := [2]string{first, last}; first != "" && (isMovedTo[first] || isMovedTo[""]) && !isShown[sort] {
+			isShown[sort], index.byValue[first] = true, append(index.byValue[first], m)
+		}
+	}
+	return index
+}
+
+func (index *tieIndex) bearingOn(m *member) (found []*member) {
+	own := index.ties[m]
+	reaches := func(other *member) bool {
+		namespace := index.ties[other].Namespace
+		_, isNamed := slices.BinarySearch(own.Values, namespace) // as the subjects of a RoleBinding are
+		return isNamed || namespace == own.Namespace || namespace == "" || own.Namespace == ""
+	}
+	values := slices.Concat(own.Names, own.Values)
+	for _, value := range own.Values { // a reference that has been updated may have been any of its object's names
+		for _, other := range index.byValue[value] {
+			if names := index.ties[other].Names; value == names[len(names)-1] && reaches(other) {
+				values = append(values, names...)
+			}
+		}
+	}
+	for _, value := range distinct(values) {
+		for _, other := range index.byValue[value] {
+			if reaches(other) {
+				found = append(found, other)
+			}
+		}
+	}
+	for _, other := range index.local {
+		if reaches(other) || other.guessed.Namespace == m.guessed.Namespace {
+			found = append(found, other)
+		}
+	}
+	return found
+}
+
+// distinct returns some texts in order, each once.
+func distinct(texts ...[]string) []string {
+	all := slices.Concat(texts...)
+	slices.Sort(all)
+	return slices.Compact(all)
+}
