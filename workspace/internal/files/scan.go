@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/crd-ls/crd-ls/internal/filemode"
 	"github.com/crd-ls/crd-ls/workspace/internal/parallel"
 )
 
@@ -27,21 +26,17 @@ func (s *Source) Scan(ctx context.Context, touched ...string) (changed bool) {
 	return s.scan(ctx, touched, false)
 }
 
-// scan looks at no other file if the touched ones are all that has changed, and have only been written to.
+// scan looks at no other listed file if the touched paths are all that has changed.
 func (s *Source) scan(ctx context.Context, touched []string, areAll bool) (changed bool) {
 	s.scanning.Lock()
 	defer s.scanning.Unlock()
 	old := s.State().disk
-	changesListing := func(path string) bool {
-		info, err := os.Lstat(path)
-		return old.byPath[path] == nil || err != nil || !filemode.IsRegular(info)
+	var stale *area
+	if areAll && s.listing != nil {
+		stale = s.areaOf(touched)
 	}
-	keepsListing := areAll && s.listing != nil && !slices.ContainsFunc(touched, changesListing)
-	if !keepsListing {
-		s.listing = s.list(ctx)
-	}
-	walker := s.listing
-	if ctx.Err() != nil || s.watcher.Load() == nil {
+	walker := s.list(ctx, stale)
+	if s.listing = walker; ctx.Err() != nil || s.watcher.Load() == nil {
 		s.listing = nil
 	}
 	suspect := make(map[string]bool, len(touched))
@@ -51,7 +46,7 @@ func (s *Source) scan(ctx context.Context, touched []string, areAll bool) (chang
 	found := make([]*File, len(walker.Files))
 	parallel.For(ctx, len(found), func(i int) {
 		path := walker.Files[i]
-		if known := old.byPath[path]; keepsListing && known != nil && !known.isLink && !suspect[path] {
+		if known := old.byPath[path]; known != nil && !known.isLink && !stale.holds(path) {
 			found[i] = known
 		} else if standing := s.standing(path, walker.Nested); standing != Excluded {
 			found[i] = s.readFile(path, standing, old.byPath[path], suspect[path])
@@ -75,38 +70,6 @@ func (s *Source) scan(ctx context.Context, touched []string, areAll bool) (chang
 	defer s.mu.Unlock()
 	state.buffers, s.current = s.current.buffers, state
 	return true
-}
-
-// list finds the paths of the members and of the libraries.
-func (s *Source) list(ctx context.Context) *Walker {
-	walker := &Walker{Root: s.Root, Exclude: s.Exclude, Markers: s.Markers, Filters: s.Filters, Enter: s.watch}
-	walker.Walk(ctx, s.Root, !s.Shallow)
-	for _, path := range s.named {
-		if info, err := os.Stat(path); err != nil || !info.IsDir() {
-			walker.Files = append(walker.Files, path)
-		} else if path != s.Root { // the walk above may have passed over it, or over all that it holds
-			walker.Walk(ctx, path, true)
-		}
-	}
-	for _, path := range s.Libraries {
-		s.follow(path)
-		library := Walker{Root: path, Enter: s.watch}
-		if info, err := os.Stat(path); err == nil && info.IsDir() {
-			library.Walk(ctx, path, true)
-		} else if err == nil {
-			library.Files = []string{path}
-		}
-		walker.Files = append(walker.Files, library.Files...)
-	}
-	for _, path := range walker.Consulted {
-		if belongsToRepository(path) {
-			s.follow(path)
-		}
-	}
-	slices.Sort(walker.Files)
-	slices.Sort(walker.Nested)
-	walker.Files, walker.Nested = slices.Compact(walker.Files), slices.Compact(walker.Nested)
-	return walker
 }
 
 // readFile returns a file's state, which is old if nothing changed and nil if it is gone.

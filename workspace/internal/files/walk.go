@@ -34,6 +34,8 @@ type Walker struct {
 	// existed, apart from the .gitignore files in the folders that a walk entered.
 	Consulted []string
 
+	// only, if set, is all that it looks at.
+	only         *area
 	repositories map[string]*repository // by their top folder
 }
 
@@ -49,6 +51,9 @@ func isCandidate(path string, filters []Filter) bool {
 // Walk adds the files in a folder, and if deep those below it. It skips dot
 // folders and what git ignores, but not the folder itself: that was asked for.
 func (w *Walker) Walk(ctx context.Context, folder string, deep bool) {
+	if !w.only.meets(folder) {
+		return
+	}
 	names, _ := Names(w.Root, folder)
 	entries := w.enter(ctx, folder)
 	w.walk(ctx, folder, entries, names, w.startScope(folder), deep)
@@ -75,9 +80,12 @@ func (w *Walker) enter(ctx context.Context, folder string) []fs.DirEntry {
 func (w *Walker) walk(ctx context.Context, folder string, entries []fs.DirEntry, names []string, scope gitScope, deep bool) {
 	// With room for one more name, the entries need no memory of their own.
 	names, scope.names = slices.Grow(names, 1), slices.Grow(scope.names, 1)
+	isWhole := w.only.holds(folder)
 	for _, entry := range entries {
 		name, isFolder := entry.Name(), entry.IsDir()
 		if isFolder && (!deep || name[0] == '.') || !isFolder && !isCandidate(name, w.Filters) {
+			continue
+		} else if !isWhole && !w.only.meets(filepath.Join(folder, name)) {
 			continue
 		}
 		below, child := append(names, name), scope.child(name, isFolder)
