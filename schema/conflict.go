@@ -2,7 +2,6 @@ package schema
 
 import (
 	"reflect"
-	"slices"
 )
 
 // A Rival is a claim that cannot stand in one cluster with another.
@@ -20,24 +19,24 @@ func (r *Registry) Rivals(e *Entry, claim Claim) []Rival {
 // RivalsAmong is [Registry.Rivals] among the templates that count. It derives no others, which is what takes time.
 func (r *Registry) RivalsAmong(e *Entry, claim Claim, counts func(*Entry) bool) []Rival {
 	var rivals []Rival
-	ofKind, ofPlural := r.byKind[fold(claim.GroupKind)], r.byPlural[GroupKind{Group: claim.Group, Kind: claim.Plural}]
-	isOfKind := func(other *Entry) bool {
-		return slices.ContainsFunc(other.Claims, func(theirs Claim) bool { return fold(theirs.GroupKind) == fold(claim.GroupKind) })
-	}
-	isOwn := func(other *Entry) bool { return other.Template == e.Template }
-	for _, other := range slices.Concat(ofKind, slices.DeleteFunc(slices.Clone(ofPlural), func(other *Entry) bool { return isOwn(other) || isOfKind(other) })) {
-		if e.Imported || other.Imported || isOwn(other) || !e.Reach.Has(other.Place) || !other.Reach.Has(e.Place) {
-			continue
-		}
-		for _, theirs := range other.Claims {
-			switch {
-			case theirs.Group != claim.Group:
-			case theirs.Kind == claim.Kind && counts(other) && r.deriveDifferently(e, other, claim.GroupKind),
-				theirs.Kind != claim.Kind && theirs.Plural == claim.Plural && claim.Plural != "" && counts(other):
-				rivals = append(rivals, Rival{other, theirs})
+	add := func(others []*Entry, clashes func(other *Entry, theirs Claim) bool) {
+		for _, other := range others {
+			if e.Imported || other.Imported || other.Template == e.Template || !e.Reach.Has(other.Place) || !other.Reach.Has(e.Place) {
+				continue
+			}
+			for _, theirs := range other.Claims {
+				if theirs.Group == claim.Group && clashes(other, theirs) {
+					rivals = append(rivals, Rival{other, theirs})
+				}
 			}
 		}
 	}
+	add(r.byKind[fold(claim.GroupKind)], func(other *Entry, theirs Claim) bool {
+		return theirs.Kind == claim.Kind && counts(other) && r.deriveDifferently(e, other, claim.GroupKind)
+	})
+	add(r.byPlural[GroupKind{Group: claim.Group, Kind: claim.Plural}], func(other *Entry, theirs Claim) bool {
+		return theirs.Kind != claim.Kind && theirs.Plural == claim.Plural && claim.Plural != "" && counts(other)
+	})
 	return rivals
 }
 

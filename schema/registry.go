@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"k8s.io/apimachinery/pkg/util/sets"
 )
 
 // A Registry is an immutable set of templates in a cluster.
@@ -89,49 +91,55 @@ func (e *Entry) Claim(name GroupKind) (Claim, bool) {
 }
 
 // candidates gives the entries that claim a kind, in tiers: those of one tier have an equal right
-// to define it for a place, and a better one than the next. The first tier is most often enough.
+// to define it for a place, and a better one than the next.
 func (r *Registry) candidates(name GroupKind, place string) iter.Seq[[]*Entry] {
 	return func(yield func([]*Entry) bool) {
 		claims := func(e *Entry) bool {
 			_, found := e.Claim(name)
 			return found && e.Reach.Has(place)
 		}
-		if all := r.byKind[fold(name)]; len(all) <= 1 { // as for nearly every kind
+		all := r.byKind[fold(name)]
+		if len(all) <= 1 { // as for nearly every kind
 			if slices.ContainsFunc(all, claims) {
 				yield(all)
 			}
 			return
 		}
-		folder, beside := path.Dir(place), map[*Entry]bool{}
-		tiersOf := func(entries []*Entry, areBeside bool) bool {
-			tiers := map[int][]*Entry{}
-			for _, e := range entries {
-				if !beside[e] && claims(e) {
-					rank := nearness(e, place, areBeside)
-					tiers[rank] = append(tiers[rank], e)
-				}
+		// Those in the place's folder are most often enough, which spares ranking all copies.
+		beside := r.byFolder[kindInFolder{fold(name), path.Dir(place)}]
+		for _, tier := range inTiers(beside, claims, place) {
+			if !yield(tier) {
+				return
 			}
-			for _, rank := range slices.Backward(slices.Sorted(maps.Keys(tiers))) {
-				if !yield(tiers[rank]) {
-					return false
-				}
-			}
-			return true
 		}
-		inFolder := r.byFolder[kindInFolder{fold(name), folder}]
-		if tiersOf(inFolder, true) {
-			for _, e := range inFolder {
-				beside[e] = true
+		isBeside := sets.New(beside...)
+		for _, tier := range inTiers(all, func(e *Entry) bool { return claims(e) && !isBeside.Has(e) }, place) {
+			if !yield(tier) {
+				return
 			}
-			tiersOf(r.byKind[fold(name)], false)
 		}
 	}
 }
 
-// nearness ranks the same file first, then the same folder, then the deepest
-// folder that both are below, then imported CRDs, then JSON Schemas.
-func nearness(e *Entry, place string, isBeside bool) int {
-	const sameFile, sameFolder = 1 << 20, 1 << 19
+// inTiers groups the wanted entries by their nearness to a place, the nearest first.
+func inTiers(entries []*Entry, wanted func(*Entry) bool, place string) (tiers [][]*Entry) {
+	byNearness := map[int][]*Entry{}
+	for _, e := range entries {
+		if wanted(e) {
+			rank := nearness(e, place)
+			byNearness[rank] = append(byNearness[rank], e)
+		}
+	}
+	for _, rank := range slices.Backward(slices.Sorted(maps.Keys(byNearness))) {
+		tiers = append(tiers, byNearness[rank])
+	}
+	return tiers
+}
+
+// nearness ranks the same file first, then the deepest folder that both are below,
+// then imported CRDs, then JSON Schemas.
+func nearness(e *Entry, place string) int {
+	const sameFile = 1 << 20
 	switch {
 	case e.Loose:
 		return -2
@@ -139,8 +147,6 @@ func nearness(e *Entry, place string, isBeside bool) int {
 		return -1
 	case e.Place == place:
 		return sameFile
-	case isBeside:
-		return sameFolder
 	}
 	shared := 0
 	for i := 0; i < len(place) && i < len(e.Place) && place[i] == e.Place[i]; i++ {

@@ -9,6 +9,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/crd-ls/crd-ls/internal/shape"
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/schema/internal/verdict"
 )
@@ -41,7 +42,7 @@ func (u *update) refusal(err *field.Error, at schema.Path) schema.Problem {
 		reason = ", because of " + schema.Subject(at) + reason
 	}
 	problem := schema.Errorf(schema.CodeRefusedUpdate, translate(cause.at, u.merged, u.manifest), "%s cannot %s%s", u.name(), u.describe(cause), reason)
-	problem.OnKey = problem.Path.Key() != "" && !isScalar(cause.now)
+	problem.OnKey = problem.Path.Key() != "" && !shape.IsScalar(cause.now)
 	if kind := schema.GVKOf(u.stored); kind.Group == "batch" && schema.Get[any](u.stored, "spec", "ttlSecondsAfterFinished") != nil {
 		problem.Severity, problem.Message = schema.Warning, "unless its time to live has ended, "+problem.Message
 	}
@@ -100,7 +101,7 @@ func (u *update) describe(c change) string {
 	if name := cmp.Or(schema.Get[string](c.old, "name"), schema.Get[string](c.now, "name")); name != "" && c.at.Key() == "" {
 		subject = schema.Quote(name) + " in " + schema.Subject(c.at.Parent())
 	}
-	if isSecret := u.manifest["kind"] == "Secret" && c.at.HasPrefix("data") || credential.MatchString(subject); isScalar(c.old) && !isSecret {
+	if isSecret := u.manifest["kind"] == "Secret" && c.at.HasPrefix("data") || credential.MatchString(subject); shape.IsScalar(c.old) && !isSecret {
 		was = " (it was " + schema.Quote(c.old) + ")"
 	}
 	switch {
@@ -110,8 +111,4 @@ func (u *update) describe(c change) string {
 		return "remove " + subject + was
 	}
 	return "change " + subject + was
-}
-
-func isScalar(value any) bool {
-	return !slices.Contains([]string{"object", "array", "null"}, schema.TypeOf(value))
 }

@@ -37,7 +37,7 @@ func Define(crd *schema.CRD, origin func(schema.Path) schema.Path) (*schema.Defi
 	applyDefaults(received)
 	key := keyOf(encoded)
 	return define(received, origin, func() []schema.Problem {
-		return verdicts.get(key, func() []schema.Problem { return faults(received) })
+		return verdictOf(key, func() []schema.Problem { return faults(received) })
 	}), nil
 }
 

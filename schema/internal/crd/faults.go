@@ -34,7 +34,7 @@ func serverFaults(crd *schema.CRD) []schema.Problem {
 	if i := slices.IndexFunc(crd.Spec.Versions, lacksSchema); i >= 0 {
 		// The real server also panics on selectableFields in a version without a schema.
 		if bug.Expect(run) != nil {
-			return []schema.Problem{schema.MissingField(schemaPath(i))}
+			return []schema.Problem{schema.MissingField(SchemaPath(i))}
 		}
 	} else if panicked := bug.Expect(run); panicked != nil {
 		// And on those of a schema that is not structural. Without them it says what is wrong.
@@ -97,8 +97,8 @@ func lacksSchema(version apiextensionsv1.CustomResourceDefinitionVersion) bool {
 	return version.Schema == nil || version.Schema.OpenAPIV3Schema == nil
 }
 
-// schemaPath is where a CRD has the schema of a version.
-func schemaPath(version any) schema.Path {
+// SchemaPath is where a CRD, or a template that is laid out like one, has the schema of a version.
+func SchemaPath(version any) schema.Path {
 	return schema.Path{"spec", "versions", version, "schema", "openAPIV3Schema"}
 }
 
@@ -146,5 +146,5 @@ func placeWarning(object schema.Object, text string) []schema.Problem {
 }
 
 func inSchema(at schema.Path) bool {
-	return at.HasPrefix(schemaPath(schema.Any)...)
+	return at.HasPrefix(SchemaPath(schema.Any)...)
 }

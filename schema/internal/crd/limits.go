@@ -142,9 +142,9 @@ func checkLimits(crd *schema.CRD) (warnings []schema.Problem, canValidate bool) 
 		if lacksSchema(version) {
 			continue
 		}
-		m.add(version.Schema.OpenAPIV3Schema, schemaPath(i), 0)
+		m.add(version.Schema.OpenAPIV3Schema, SchemaPath(i), 0)
 		if excess := m.excess(); excess != "" {
-			return warn(schemaPath(i), "the CRD is not checked: %s", excess), false
+			return warn(SchemaPath(i), "the CRD is not checked: %s", excess), false
 		}
 	}
 	for _, d := range m.defaults {

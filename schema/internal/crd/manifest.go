@@ -23,9 +23,10 @@ func newManifest(object schema.Object) (*manifest, error) {
 	return &manifest{object, encoded}, err
 }
 
-var manifestFields = sync.OnceValue(func() *schema.Field {
+// ManifestFields describes a CRD.
+var ManifestFields = sync.OnceValue(func() *schema.Field {
 	root := upstream.Field(schema.CRD{}.OpenAPIModelName())
-	return Graft(root, schemaPath(0), Keywords())
+	return Graft(root, SchemaPath(0), Keywords())
 })
 
 func (m *manifest) decode() (*schema.CRD, error) {
@@ -40,7 +41,7 @@ func (m *manifest) decode() (*schema.CRD, error) {
 // problems returns all that the server would say. A caller that has decoded
 // the manifest passes the result, to save doing so again.
 func (m *manifest) problems(decoded *schema.CRD) []schema.Problem {
-	return verdicts.get(keyOf(m.encoded), func() []schema.Problem {
+	return verdictOf(keyOf(m.encoded), func() []schema.Problem {
 		found := inspect(m.object, reflect.TypeFor[schema.CRD](), nil, strict)
 		problems := withKeywordHints(found.illTyped)
 		if decoded == nil {
@@ -57,7 +58,7 @@ func (m *manifest) problems(decoded *schema.CRD) []schema.Problem {
 			problems = slices.DeleteFunc(problems, on(versionsPath))
 		}
 		for _, at := range found.dropped {
-			problems = append(problems, droppedKeyword(manifestFields(), m.object, at))
+			problems = append(problems, droppedKeyword(ManifestFields(), m.object, at))
 		}
 		return problems
 	})
@@ -93,12 +94,13 @@ func (m *manifest) unknownField(at schema.Path) schema.Problem {
 	}
 	if inSchema(at.Parent()) {
 		// Every schema has every keyword, so a hint about indentation would mislead.
-		return suggestKeyword(schema.Errorf(schema.CodeUnknownField, at, "unknown schema keyword %s", schema.Quote(at.Key())), manifestFields(), m.object)
+		return suggestKeyword(schema.Errorf(schema.CodeUnknownField, at, "unknown schema keyword %s", schema.Quote(at.Key())), ManifestFields(), m.object)
 	}
-	return schema.UnknownField(manifestFields(), m.object, at)
+	return schema.UnknownField(ManifestFields(), m.object, at)
 }
 
-func validateManifest(object schema.Object, _ schema.Resolver) []schema.Problem {
+// ValidateManifest returns what the API server says of a CRD.
+func ValidateManifest(object schema.Object, _ schema.Resolver) []schema.Problem {
 	m, err := newManifest(object)
 	if err != nil {
 		return []schema.Problem{notChecked(schema.CodeInternalError, err)}

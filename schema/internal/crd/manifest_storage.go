@@ -24,7 +24,7 @@ type manifestStorage struct{}
 func (manifestStorage) Types() managedfields.TypeConverter { return manifestTypes() }
 
 func (manifestStorage) Refusals(_ context.Context, object schema.Object) []schema.Problem {
-	return validateManifest(object, nil)
+	return ValidateManifest(object, nil)
 }
 
 func (manifestStorage) Create(_ context.Context, manifest schema.Object) (stored schema.Object, accepted bool) {

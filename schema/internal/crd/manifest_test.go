@@ -30,7 +30,7 @@ func TestSchemaFaults(t *testing.T) {
 			"x-kubernetes-validations[0].rule: " + costly,
 		},
 	} {
-		t.Run(spec, func(t *testing.T) { expect(t, validateManifest(widgets(t, spec), nil), want...) })
+		t.Run(spec, func(t *testing.T) { expect(t, ValidateManifest(widgets(t, spec), nil), want...) })
 	}
 }
 
@@ -42,7 +42,7 @@ func TestCompileErrorsAreOnTheirToken(t *testing.T) {
 		"string(self.size).shout() == ''": "shout",
 		"self.size == 'big'":              "==",
 	} {
-		problems := validateManifest(widgets(t, `{type: object, properties: {size: {type: integer}}, x-kubernetes-validations: [{message: m, rule: `+schema.Quote(rule)+`}]}`), nil)
+		problems := ValidateManifest(widgets(t, `{type: object, properties: {size: {type: integer}}, x-kubernetes-validations: [{message: m, rule: `+schema.Quote(rule)+`}]}`), nil)
 		if len(problems) != 1 || problems[0].Within == nil || rule[problems[0].Within.Start:problems[0].Within.End] != want {
 			t.Errorf("%s gives %+v, want one problem on %s", rule, problems, want)
 		}
@@ -80,7 +80,7 @@ func TestSpecFaults(t *testing.T) {
 			for key, value := range parse(t, change) {
 				schema.Path{"spec", key}.Set(template, value)
 			}
-			expect(t, validateManifest(template, nil), want...)
+			expect(t, ValidateManifest(template, nil), want...)
 		})
 	}
 }

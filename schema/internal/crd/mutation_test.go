@@ -35,7 +35,7 @@ func TestAnyShapeGetsAVerdict(t *testing.T) {
 	system := New(schema.Options{})
 	for _, mutant := range mutants(template) {
 		system.Outline(mutant)
-		if problems := validateManifest(mutant, nil); slices.ContainsFunc(problems, unchecked) {
+		if problems := ValidateManifest(mutant, nil); slices.ContainsFunc(problems, unchecked) {
 			t.Errorf("%v gives %+v", mutant, problems)
 		}
 		definitions, _ := system.Derive(mutant, nil)

@@ -18,8 +18,8 @@ func New(schema.Options) schema.System {
 		GVK:        crdKind,
 		Plural:     "customresourcedefinitions",
 		ShortNames: []string{"crd", "crds"},
-		Fields:     manifestFields,
-		Validate:   validateManifest,
+		Fields:     ManifestFields,
+		Validate:   ValidateManifest,
 		Apply:      apply.With(func() apply.Storage { return manifestStorage{} }),
 	}
 	legacy := current

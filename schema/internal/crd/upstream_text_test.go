@@ -45,7 +45,7 @@ func messagesAboutCRDs(t *testing.T) (messages []string) {
 	misnamed := widgets(t, `{type: object}`)
 	version := schema.Get[schema.Object](misnamed, "spec", "versions", 0)
 	version["subresources"] = schema.Object{"status": schema.Object{}}
-	schemaPath(0).Child("not").Set(misnamed, schema.Object{"properties": schema.Object{"undeclared": schema.Object{}}})
+	SchemaPath(0).Child("not").Set(misnamed, schema.Object{"properties": schema.Object{"undeclared": schema.Object{}}})
 	versionsPath.Set(misnamed, []any{version, version})
 	schema.Path{"metadata", "name"}.Set(misnamed, "other.example.com")
 	for _, manifest := range []schema.Object{

@@ -17,7 +17,7 @@ import (
 var legacyFields = sync.OnceValue(func() *schema.Field {
 	root := upstream.Field(v1beta1.CustomResourceDefinition{}.OpenAPIModelName())
 	root = Graft(root, schema.Path{"spec", "validation", "openAPIV3Schema"}, Keywords())
-	return Graft(root, schemaPath(0), Keywords())
+	return Graft(root, SchemaPath(0), Keywords())
 })
 
 func validateLegacy(schema.Object, schema.Resolver) []schema.Problem {

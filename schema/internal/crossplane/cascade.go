@@ -6,6 +6,7 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/crd-ls/crd-ls/schema"
+	"github.com/crd-ls/crd-ls/schema/internal/crd"
 )
 
 // withoutConsequences returns the faults of derived CRDs that do not follow from another.
@@ -29,7 +30,7 @@ func withoutConsequences(faults, repaired []schema.Problem) []schema.Problem {
 // follows reports whether a fault may come from the part of a schema that repair
 // took out: it is there, or in a rule or default that could have used it.
 func follows(fault, cause schema.Problem) bool {
-	if !cause.Path.HasPrefix(schemaOf(schema.Any)...) {
+	if !cause.Path.HasPrefix(crd.SchemaPath(schema.Any)...) {
 		return false
 	}
 	for i, step := range fault.Path {

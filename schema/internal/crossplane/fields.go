@@ -7,7 +7,7 @@ import (
 )
 
 func xrdFields(served *schema.Field) *schema.Field {
-	return crd.Describe(crd.Graft(served, schemaOf(0), crd.Keywords()), xrdDescriptions)
+	return crd.Describe(crd.Graft(served, crd.SchemaPath(0), crd.Keywords()), xrdDescriptions)
 }
 
 func compositionFields(served *schema.Field) *schema.Field {

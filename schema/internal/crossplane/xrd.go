@@ -13,11 +13,6 @@ import (
 	"github.com/crd-ls/crd-ls/schema/internal/crd"
 )
 
-// schemaOf is the path of a version's schema, in an XRD and in its CRDs alike.
-func schemaOf(version any) schema.Path {
-	return schema.Path{"spec", "versions", version, "schema", "openAPIV3Schema"}
-}
-
 func (s *system) Derive(xrd schema.Object, kinds schema.Resolver) ([]*schema.Definition, error) {
 	served := find(s.served(), schema.GVKOf(xrd))
 	if served == nil {
@@ -28,7 +23,7 @@ func (s *system) Derive(xrd schema.Object, kinds schema.Resolver) ([]*schema.Def
 	if refusals == nil {
 		return definitions, nil
 	}
-	if slices.ContainsFunc(refusals, func(p schema.Problem) bool { return p.Path.HasPrefix(schemaOf(schema.Any).Parent()...) }) {
+	if slices.ContainsFunc(refusals, func(p schema.Problem) bool { return p.Path.HasPrefix(crd.SchemaPath(schema.Any).Parent()...) }) {
 		definitions = nil
 	}
 	return definitions, errors.New(refusals[0].Message)

@@ -14,7 +14,7 @@ import (
 func dropped(xrd schema.Object) []schema.Problem {
 	var problems []schema.Problem
 	for i := range schema.Get[[]any](xrd, "spec", "versions") {
-		at := schemaOf(i)
+		at := crd.SchemaPath(i)
 		openAPI := schema.Get[schema.Object](xrd, at...)
 		problems = append(problems, crd.DroppedKeywords(openAPI, at)...)
 		problems = append(problems, node{openAPI, at}.notCopied(xrd)...)

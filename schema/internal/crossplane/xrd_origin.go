@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/crd-ls/crd-ls/schema"
+	"github.com/crd-ls/crd-ls/schema/internal/crd"
 )
 
 // policySettings are the keys of an XRD's spec that set the defaults of Crossplane's own fields.
@@ -37,7 +38,7 @@ func origin(xrd schema.Object, names string) func(schema.Path) schema.Path {
 			return at[:3].Child("referenceable")
 		case at.Key() == "default" && policySettings[at.Parent().Key()] != "":
 			return orElse(asWritten(xrd, at), schema.Path{"spec", policySettings[at.Parent().Key()]})
-		case at.HasPrefix(schemaOf(schema.Any)...):
+		case at.HasPrefix(crd.SchemaPath(schema.Any)...):
 			return asWritten(xrd, at)
 		}
 		return at
@@ -47,7 +48,7 @@ func origin(xrd schema.Object, names string) func(schema.Path) schema.Path {
 // asWritten respells the keywords of a path in a schema, which Crossplane reads in any case.
 func asWritten(xrd schema.Object, at schema.Path) schema.Path {
 	written := at.Child()
-	for i, isName := len(schemaOf(0)), false; i < len(at); i++ {
+	for i, isName := len(crd.SchemaPath(0)), false; i < len(at); i++ {
 		keyword, isKey := at[i].(string)
 		if isKey && !isName {
 			written[i] = spelling(schema.Get[schema.Object](xrd, written[:i]...), keyword)

@@ -23,7 +23,7 @@ func repair(xrd schema.Object) []schema.Problem {
 func repairSchemas(xrd schema.Object) []schema.Problem {
 	var problems []schema.Problem
 	for i := range schema.Get[[]any](xrd, "spec", "versions") {
-		at := schemaOf(i)
+		at := crd.SchemaPath(i)
 		openAPI, _ := at.Find(xrd)
 		if openAPI == nil {
 			problems = append(problems, schema.Errorf(schema.CodeMissingField, at,

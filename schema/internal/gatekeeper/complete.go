@@ -12,6 +12,7 @@ import (
 
 	"github.com/crd-ls/crd-ls/internal/fieldchain"
 	"github.com/crd-ls/crd-ls/internal/gotype"
+	"github.com/crd-ls/crd-ls/internal/shape"
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/schema/internal/celoffer"
 )
@@ -68,14 +69,14 @@ func environmentAt(template schema.Object, at schema.Path, reviewed *schema.Fiel
 	}
 	parameters := parameterFields(template)
 	constraint := celoffer.AnyObject("The constraint.")
-	constraint.Properties["spec"] = mapping("", properties{"parameters": parameters})
+	constraint.Properties["spec"] = shape.Object("", shape.Fields{"parameters": parameters})
 	constraint.Properties["spec"].Open = true
 
 	e := celoffer.Admission(reviewed)
 	e.Variables[plugincel.ParamsVarName] = celoffer.Variable{Field: constraint, Hidden: list != "variables"}
 	anyObject := *reviewed
 	anyObject.Description = "The object under review; on deletion, the old one."
-	e.Compose(properties{
+	e.Compose(shape.Fields{
 		celschema.ParamsName: parameters,
 		celschema.ObjectName: &anyObject,
 	}, variables)
@@ -91,7 +92,7 @@ func completeInput(template schema.Object, rego string, offset int, reviewed *sc
 	if !ok {
 		return nil
 	}
-	parent := mapping("", properties{"parameters": parameterFields(template), "review": reviewFields(reviewed)})
+	parent := shape.Object("", shape.Fields{"parameters": parameterFields(template), "review": reviewFields(reviewed)})
 	for _, step := range typed.Steps[1:] {
 		switch {
 		case !step.Computed:

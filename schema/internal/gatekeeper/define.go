@@ -121,7 +121,7 @@ func itemsWritten(template schema.Object, typ string) []schema.Path {
 
 // origin translates a path in the derived CRD to one in the template.
 func origin(inCRD schema.Path) schema.Path {
-	root := schema.Path{"spec", "versions", schema.Any, "schema", "openAPIV3Schema"}
+	root := crd.SchemaPath(schema.Any)
 	parameters := root.Child("properties", "spec", "properties", "parameters")
 	switch {
 	case inCRD.HasPrefix(parameters...):

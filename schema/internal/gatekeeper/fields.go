@@ -6,51 +6,34 @@ import (
 
 	"github.com/open-policy-agent/gatekeeper/v3/pkg/target"
 
+	"github.com/crd-ls/crd-ls/internal/shape"
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/schema/internal/crd"
 	"github.com/crd-ls/crd-ls/schema/internal/words"
 )
 
-type properties = map[string]*schema.Field
-
-func mapping(description string, fields properties, required ...string) *schema.Field {
-	return &schema.Field{Types: []string{"object"}, Description: description, Properties: fields, Required: required}
-}
-
-func list(description string, items *schema.Field) *schema.Field {
-	return &schema.Field{Types: []string{"array"}, Description: description, Items: items}
-}
-
-func text(description string, allowed ...string) *schema.Field {
-	field := &schema.Field{Types: []string{"string"}, Description: description}
-	for _, value := range allowed {
-		field.Enum = append(field.Enum, value)
-	}
-	return field
-}
-
 // sourceFields describes what each engine reads from a source, of which the CRD says nothing.
-var sourceFields = properties{
-	regoEngine: mapping("", properties{
-		"rego":    text("Rego: the policy, a package with a violation rule."),
-		"libs":    list("Rego: modules that the policy can import, in packages below lib.", text("")),
-		"version": text("Rego: the version of the language. The default is v0.", regoVersions...),
+var sourceFields = shape.Fields{
+	regoEngine: shape.Object("", shape.Fields{
+		"rego":    shape.Text("Rego: the policy, a package with a violation rule."),
+		"libs":    shape.List("Rego: modules that the policy can import, in packages below lib.", shape.Text("")),
+		"version": shape.Text("Rego: the version of the language. The default is v0.", regoVersions...),
 	}),
-	celEngine: mapping("", properties{
-		"validations": list("CEL: the conditions that an object must meet.", mapping("", properties{
-			"expression":        text("CEL that is true for an object that complies."),
-			"message":           text("What to say when the expression is false."),
-			"messageExpression": text("CEL that gives the message, in place of the fixed one."),
+	celEngine: shape.Object("", shape.Fields{
+		"validations": shape.List("CEL: the conditions that an object must meet.", shape.Object("", shape.Fields{
+			"expression":        shape.Text("CEL that is true for an object that complies."),
+			"message":           shape.Text("What to say when the expression is false."),
+			"messageExpression": shape.Text("CEL that gives the message, in place of the fixed one."),
 		}, "expression")),
-		"variables": list("CEL: named values, read as variables.NAME by later ones and by validations.", mapping("", properties{
-			"name":       text("A CEL identifier other than params and anyObject."),
-			"expression": text("CEL that gives the value."),
+		"variables": shape.List("CEL: named values, read as variables.NAME by later ones and by validations.", shape.Object("", shape.Fields{
+			"name":       shape.Text("A CEL identifier other than params and anyObject."),
+			"expression": shape.Text("CEL that gives the value."),
 		}, "name", "expression")),
-		"matchCondition": list("CEL: conditions that a request must meet to be checked at all.", mapping("", properties{
-			"name":       text("Names the condition in logs."),
-			"expression": text("CEL that is true for the requests to check."),
+		"matchCondition": shape.List("CEL: conditions that a request must meet to be checked at all.", shape.Object("", shape.Fields{
+			"name":       shape.Text("Names the condition in logs."),
+			"expression": shape.Text("CEL that is true for the requests to check."),
 		}, "name", "expression")),
-		"failurePolicy": text("CEL: whether a request fails when an expression does. The default is Fail.", failurePolicies...),
+		"failurePolicy": shape.Text("CEL: whether a request fails when an expression does. The default is Fail.", failurePolicies...),
 		"generateVAP": {
 			Types:       []string{"boolean"},
 			Description: "CEL: whether Gatekeeper also generates a ValidatingAdmissionPolicy. By default it does.",
@@ -65,13 +48,13 @@ func describe(kind *schema.Kind, improve func(*schema.Field) *schema.Field) {
 }
 
 func templateFields(root *schema.Field) *schema.Field {
-	anySource := mapping("", maps.Clone(sourceFields[regoEngine].Properties))
+	anySource := shape.Object("", maps.Clone(sourceFields[regoEngine].Properties))
 	maps.Copy(anySource.Properties, sourceFields[celEngine].Properties)
 	anySource.Open = true
 
 	root = crd.Graft(root, openAPIPath, crd.Keywords())
-	root = crd.Graft(root, targetPath.Child("target"), text("", target.Name))
-	root = crd.Graft(root, targetPath.Child("code", 0, "engine"), text("", engines...))
+	root = crd.Graft(root, targetPath.Child("target"), shape.Text("", target.Name))
+	root = crd.Graft(root, targetPath.Child("code", 0, "engine"), shape.Text("", engines...))
 	root = crd.Graft(root, targetPath.Child("code", 0, "source"), anySource)
 	root = require(root, nil, "spec")
 	root = require(root, schema.Path{"spec"}, "crd", "targets")
@@ -112,17 +95,17 @@ func require(root *schema.Field, at schema.Path, keys ...string) *schema.Field {
 }
 
 func constraintFields(root *schema.Field) *schema.Field {
-	action := text("What a violation leads to. With scoped, scopedEnforcementActions says.", actions...)
+	action := shape.Text("What a violation leads to. With scoped, scopedEnforcementActions says.", actions...)
 	action.Default = root.At(actionPath).Default
 	root = crd.Graft(root, actionPath, action)
 	for _, selector := range []string{"labelSelector", "namespaceSelector"} {
 		at := schema.Path{"spec", "match", selector, "matchExpressions", 0, "operator"}
 		root = crd.Graft(root, at, words.With(root.At(at), words.Always(words.Closed(operators...))))
 	}
-	return crd.Graft(root, scopedPath, list("An action for each enforcement point, used when enforcementAction is scoped.", mapping("", properties{
-		"action": text("What a violation leads to at these points.", scopedActions...),
-		"enforcementPoints": list("Where the action applies.", mapping("", properties{
-			"name": text("The webhook, the audit, gator, the generated policy, or all of them.", enforcementPoints...),
+	return crd.Graft(root, scopedPath, shape.List("An action for each enforcement point, used when enforcementAction is scoped.", shape.Object("", shape.Fields{
+		"action": shape.Text("What a violation leads to at these points.", scopedActions...),
+		"enforcementPoints": shape.List("Where the action applies.", shape.Object("", shape.Fields{
+			"name": shape.Text("The webhook, the audit, gator, the generated policy, or all of them.", enforcementPoints...),
 		}, "name")),
 	}, "action", "enforcementPoints")))
 }

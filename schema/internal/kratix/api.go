@@ -105,11 +105,9 @@ func apiProblems(promise schema.Object) []schema.Problem {
 
 // shapeProblems returns the API's problems of one code: wrong types, or unknown fields.
 func shapeProblems(promise schema.Object, code schema.Code) []schema.Problem {
-	problems := schema.CheckShape(crdFields(), apiOf(promise))
+	problems := schema.CheckShape(crd.ManifestFields(), apiOf(promise))
 	return schema.Below(apiPath, slices.DeleteFunc(problems, func(p schema.Problem) bool { return p.Code != code }))
 }
-
-func crdFields() *schema.Field { return crd.New(schema.Options{}).Kinds()[0].Fields() }
 
 func unreadable(promise schema.Object, err error) []schema.Problem {
 	if problems := shapeProblems(promise, schema.CodeWrongType); len(problems) > 0 {

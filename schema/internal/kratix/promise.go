@@ -40,7 +40,7 @@ func extend(kind *schema.Kind) {
 
 func describe(root *schema.Field) *schema.Field {
 	text := &schema.Field{Types: []string{"string"}}
-	root = crd.Graft(root, apiPath, crdFields())
+	root = crd.Graft(root, apiPath, crd.ManifestFields())
 	root = crd.Graft(root, scopePath, words.With(root.At(scopePath), words.Always(words.Closed(apiextensionsv1.NamespaceScoped))))
 	root = crd.Graft(root, configPath, &schema.Field{
 		Types: []string{"object"}, Open: true,

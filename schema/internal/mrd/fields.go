@@ -6,7 +6,7 @@ import (
 )
 
 func describe(served *schema.Field) *schema.Field {
-	withKeywords := crd.Graft(served, schema.Path{"spec", "versions", 0, "schema", "openAPIV3Schema"}, crd.Keywords())
+	withKeywords := crd.Graft(served, crd.SchemaPath(0), crd.Keywords())
 	return crd.Describe(withKeywords, map[string]string{
 		"":                                   "Defines a provider's kind, whose CRD Crossplane creates once it is activated.",
 		"spec.state":                         "Active creates the CRD, and cannot be undone. An activation policy can set it too.",

@@ -80,6 +80,6 @@ func (s *system) validate(mrd schema.Object, kinds schema.Resolver) []schema.Pro
 		return append(problems, schema.MissingField(schema.Path{"spec"}))
 	}
 	manifest, origin := applied(crd.Defaulted(&s.served, mrd))
-	faults := schema.Relocate(s.crds.Kinds()[0].Validate(manifest, kinds), origin)
+	faults := schema.Relocate(crd.ValidateManifest(manifest, kinds), origin)
 	return append(problems, cascade.DropOutsideSchemas(faults, problems)...)
 }

@@ -3,6 +3,7 @@ package draft
 import (
 	"slices"
 
+	"github.com/crd-ls/crd-ls/internal/shape"
 	"github.com/crd-ls/crd-ls/internal/standin"
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/workspace/internal/syntax"
@@ -108,7 +109,7 @@ func (d *Draft) scalar(p part) {
 		choices = append(choices, syntax.Spell(value))
 	}
 	standIn := `""`
-	if value := standin.For(p.Field, "", 0); isScalar(value) {
+	if value := standin.For(p.Field, "", 0); shape.IsScalar(value) {
 		standIn = syntax.Spell(value)
 	}
 	if d.stops == 0 {
@@ -128,15 +129,11 @@ func Values(f *schema.Field) []any {
 	}
 	var kept []any
 	for _, value := range values {
-		if isScalar(value) && !slices.Contains(kept, value) {
+		if shape.IsScalar(value) && !slices.Contains(kept, value) {
 			kept = append(kept, value)
 		}
 	}
 	return kept
-}
-
-func isScalar(value any) bool {
-	return !slices.Contains([]string{"null", "object", "array"}, schema.TypeOf(value))
 }
 
 // needed returns the keys to write in a mapping: those that lead to blanks, then the required.

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"unsafe"
 
+	"github.com/crd-ls/crd-ls/internal/filesize"
 	"github.com/crd-ls/crd-ls/workspace/internal/git"
 )
 
@@ -116,7 +117,7 @@ func (f *File) Text() (string, error) {
 
 // Known returns a file whose content never changes, without looking at it. Its text is tested against the hash when it is read.
 func Known(path string, hash [sha256.Size]byte) *File {
-	return &File{Path: path, Hash: hash, Standing: Library, size: MaxFileSize}
+	return &File{Path: path, Hash: hash, Standing: Library, size: filesize.Max}
 }
 
 func hashOf(content string) [sha256.Size]byte {

@@ -12,14 +12,12 @@ import (
 	"unicode/utf8"
 
 	"github.com/crd-ls/crd-ls/internal/filemode"
+	"github.com/crd-ls/crd-ls/internal/filesize"
 	"github.com/crd-ls/crd-ls/workspace/text"
 )
 
-// MaxFileSize is the size of the largest file that is read.
-const MaxFileSize = 64 << 20
-
-// ErrTooLarge is the error for a file above [MaxFileSize].
-var ErrTooLarge = fmt.Errorf("the file is larger than %d MiB", MaxFileSize>>20)
+// ErrTooLarge is the error for a file above [filesize.Max].
+var ErrTooLarge = fmt.Errorf("the file is larger than %d MiB", filesize.Max>>20)
 
 var (
 	errSpecial  = errors.New("it is not a regular file")
@@ -48,7 +46,7 @@ func readKnown(path string, info fs.FileInfo) (decoded, error) {
 	if !filemode.IsRegular(info) {
 		return decoded{}, errSpecial
 	}
-	if info.Size() > MaxFileSize {
+	if info.Size() > filesize.Max {
 		return decoded{}, ErrTooLarge
 	}
 	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0) // it may have become a pipe since
@@ -73,10 +71,10 @@ func decode(r io.Reader, sizeHint int) (content decoded, err error) {
 	defer buffers.Put(buffer)
 	buffer.Reset()
 	buffer.Grow(sizeHint + bytes.MinRead)
-	if _, err := buffer.ReadFrom(io.LimitReader(r, MaxFileSize+1)); err != nil {
+	if _, err := buffer.ReadFrom(io.LimitReader(r, filesize.Max+1)); err != nil {
 		return content, cause(err)
 	}
-	if buffer.Len() > MaxFileSize {
+	if buffer.Len() > filesize.Max {
 		return content, ErrTooLarge
 	}
 	if !utf8.Valid(buffer.Bytes()) {

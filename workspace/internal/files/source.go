@@ -13,6 +13,8 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+
+	"github.com/crd-ls/crd-ls/internal/filesize"
 )
 
 // Options say which files a source has. Paths are absolute.
@@ -106,7 +108,7 @@ func (s *Source) newEpoch() int {
 
 func (s *Source) openFile(path, content string, buffer *Buffer, previous *File) *File {
 	f := &File{Path: path, Standing: s.standing(path, nil), Buffer: buffer}
-	if len(content) > MaxFileSize {
+	if len(content) > filesize.Max {
 		f.Err = ErrTooLarge
 	}
 	f.setContent(content, s)

@@ -23,6 +23,8 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 	"github.com/go-git/go-git/v5/storage/filesystem"
 	"github.com/go-git/go-git/v5/storage/filesystem/dotgit"
+
+	"github.com/crd-ls/crd-ls/internal/filesize"
 )
 
 // A Hash names an object.
@@ -31,11 +33,8 @@ type Hash = plumbing.Hash
 // HashOf returns that of a file's content.
 func HashOf(content []byte) Hash { return plumbing.ComputeHash(plumbing.BlobObject, content) }
 
-// maxObject bounds what is read, as it does for files.
-const maxObject = 64 << 20
-
 // ErrTooLarge is the error for such an object.
-var ErrTooLarge = fmt.Errorf("it is larger than %d MiB", maxObject>>20)
+var ErrTooLarge = fmt.Errorf("it is larger than %d MiB", filesize.Max>>20)
 
 var errAbsent = errors.New("git does not have all of it here; in a partial clone, clone again without --filter")
 
@@ -69,7 +68,7 @@ func (r *Repository) stores() []*filesystem.ObjectStorage {
 	shared := cache.NewObjectLRU(16 * cache.MiByte)
 	folders := []string{filepath.Join(r.common, "objects")}
 	for i := 0; i < min(len(folders), maxAlternates); i++ {
-		options := filesystem.Options{KeepDescriptors: true, LargeObjectThreshold: maxObject}
+		options := filesystem.Options{KeepDescriptors: true, LargeObjectThreshold: filesize.Max}
 		folder := dotgit.NewWithOptions(withLoosePacks{osfs.New(filepath.Dir(folders[i]))}, dotgit.Options{KeepDescriptors: true})
 		r.objects = append(r.objects, filesystem.NewObjectStorageWithOptions(folder, shared, options))
 		alternates, _ := os.ReadFile(filepath.Join(folders[i], "info", "alternates")) // few have any
@@ -124,7 +123,7 @@ func (r *Repository) read(hash Hash) (kind plumbing.ObjectType, content []byte, 
 
 func readFrom(storage *filesystem.ObjectStorage, hash Hash) (kind plumbing.ObjectType, content []byte, err error) {
 	object, err := storage.EncodedObject(plumbing.AnyObject, hash)
-	if err == nil && object.Size() > maxObject {
+	if err == nil && object.Size() > filesize.Max {
 		return kind, nil, ErrTooLarge
 	}
 	var reader io.ReadCloser

@@ -12,15 +12,13 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/crd-ls/crd-ls/internal/filemode"
+	"github.com/crd-ls/crd-ls/internal/filesize"
 	"github.com/crd-ls/crd-ls/internal/pin"
 	"github.com/crd-ls/crd-ls/workspace/catalog"
 )
 
 // maxRounds ends packages and charts that name ever new ones.
 const maxRounds = 20
-
-// maxFile is the size of the largest file that a workspace reads.
-const maxFile = 64 << 20
 
 // PinOptions say how [Importer.FromPins] goes about it.
 type PinOptions struct {
@@ -184,8 +182,8 @@ func (im *Importer) fetch(ctx context.Context, p pin.Pin, locked pin.Entry) (dow
 		return im.fromRepository(forRepository(ctx, l.url), l, p, locked)
 	}
 	content, err := im.download(ctx, l.url)
-	if len(content) > maxFile {
-		err = tooLarge(maxFile)
+	if len(content) > filesize.Max {
+		err = tooLarge(filesize.Max)
 	}
 	return download{digest: digestOf(content), content: content}, err
 }

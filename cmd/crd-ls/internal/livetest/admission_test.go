@@ -9,17 +9,11 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime"
 
-	"github.com/crd-ls/crd-ls/cmd/crd-ls/internal/apiservertest"
 	"github.com/crd-ls/crd-ls/schema"
 )
 
 func TestPoliciesAgreeWithAPIServer(t *testing.T) {
-	if testing.Short() {
-		t.Skip("skipped: the comparison with a real API server takes a minute")
-	}
-	server := apiservertest.Start(t)
-	var version struct{ GitVersion string }
-	get(t, server, "/version", &version)
+	server, version := start(t)
 	post := func(object schema.Object, options string) (refusal string) {
 		url, _ := urlOf(t, server, object)
 		response, err := server.Do(http.MethodPost, url+options, object)
@@ -54,5 +48,5 @@ func TestPoliciesAgreeWithAPIServer(t *testing.T) {
 	}
 	policies, err := filepath.Abs("testdata/admission/policies.yaml")
 	check(t, err)
-	compare(t, version.GitVersion, cases, refusals, ourErrors(t, version.GitVersion, read(t, "testdata/crd.yaml")[0], cases, "--policies", policies))
+	compare(t, version, cases, refusals, ourErrors(t, version, read(t, "testdata/crd.yaml")[0], cases, "--policies", policies))
 }

@@ -29,25 +29,17 @@ var (
 const leastAgreement = 99.5 // percent
 
 func TestAgreesWithAPIServer(t *testing.T) {
-	if testing.Short() {
-		t.Skip("skipped: the comparison with a real API server takes a minute")
-	}
-	server := apiservertest.Start(t)
-	var version struct{ GitVersion string }
-	get(t, server, "/version", &version)
+	server, version := start(t)
 	crd := read(t, "testdata/crd.yaml")[0]
 
 	valid := read(t, "testdata/*.yaml")
-	mutator, size := newMutator(*seed, valid), 0
-	for _, object := range valid {
-		size += len(places(object))
-	}
+	mutator, size := newMutator(*seed, valid), countPlaces(valid)
 	var cases []mutant
 	var refusals []string
 	for _, object := range valid {
 		url, served := urlOf(t, server, object)
 		if !served {
-			t.Logf("left out: %s does not serve %v", version.GitVersion, schema.GVKOf(object))
+			t.Logf("left out: %s does not serve %v", version, schema.GVKOf(object))
 			continue
 		}
 		// The manifest itself comes first; a larger one has more mutants.
@@ -64,7 +56,7 @@ func TestAgreesWithAPIServer(t *testing.T) {
 				continue
 			}
 			if i == 0 && response.Status == http.StatusBadRequest {
-				t.Logf("a %v of testdata has fields that %s lacks", object["kind"], version.GitVersion)
+				t.Logf("a %v of testdata has fields that %s lacks", object["kind"], version)
 			} else if i == 0 && !response.OK() {
 				t.Errorf("a manifest of testdata is not valid: %s", response.Body)
 			}
@@ -80,7 +72,7 @@ func TestAgreesWithAPIServer(t *testing.T) {
 		}
 	}
 
-	compare(t, version.GitVersion, cases, refusals, ourErrors(t, version.GitVersion, crd, cases))
+	compare(t, version, cases, refusals, ourErrors(t, version, crd, cases))
 }
 
 // compare takes the server's message for each case that it refuses, and our errors.
@@ -229,4 +221,21 @@ func check(t *testing.T, err error) {
 	if err != nil {
 		t.Fatal(err)
 	}
+}
+
+func start(t *testing.T) (server *apiservertest.Server, version string) {
+	if testing.Short() {
+		t.Skip("skipped: a comparison with a real API server takes a minute")
+	}
+	server = apiservertest.Start(t)
+	var info struct{ GitVersion string }
+	get(t, server, "/version", &info)
+	return server, info.GitVersion
+}
+
+func countPlaces(objects []schema.Object) (count int) {
+	for _, object := range objects {
+		count += len(places(object))
+	}
+	return count
 }

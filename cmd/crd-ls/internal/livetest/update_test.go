@@ -17,8 +17,8 @@ import (
 )
 
 func TestUpdatesAgreeWithAPIServer(t *testing.T) {
-	if _, err := exec.LookPath("kubectl"); testing.Short() || err != nil {
-		t.Skip("skipped: the comparison of updates takes a minute, and kubectl")
+	if _, err := exec.LookPath("kubectl"); err != nil {
+		t.Skip("skipped: the comparison of updates needs kubectl")
 	}
 	for _, mode := range []string{"client-side", "server-side"} {
 		t.Run(mode, func(t *testing.T) { compareUpdates(t, mode) })
@@ -26,20 +26,15 @@ func TestUpdatesAgreeWithAPIServer(t *testing.T) {
 }
 
 func compareUpdates(t *testing.T, mode string) {
-	server := apiservertest.Start(t)
-	var version struct{ GitVersion string }
-	get(t, server, "/version", &version)
+	server, version := start(t)
 	valid := read(t, "testdata/*.yaml")
-	mutator, size := newMutator(*seed, valid), 0
-	for _, object := range valid {
-		size += len(places(object))
-	}
+	mutator, size := newMutator(*seed, valid), countPlaces(valid)
 	var cases []mutant
 	var refusals []string
 	for _, object := range valid {
 		url, served := urlOf(t, server, object)
 		if !served || schema.Get[string](object, "metadata", "name") == "" || !store(t, server, mode, url, object) {
-			t.Logf("left out: %s does not store this %v", version.GitVersion, object["kind"])
+			t.Logf("left out: %s does not store this %v", version, object["kind"])
 			continue
 		}
 		var batch []mutant
@@ -60,8 +55,8 @@ func compareUpdates(t *testing.T, mode string) {
 			check(t, err)
 		}
 	}
-	ours := ourErrors(t, version.GitVersion, read(t, "testdata/crd.yaml")[0], cases, "--base", "HEAD", "--apply", mode)
-	compare(t, version.GitVersion, cases, refusals, ours)
+	ours := ourErrors(t, version, read(t, "testdata/crd.yaml")[0], cases, "--base", "HEAD", "--apply", mode)
+	compare(t, version, cases, refusals, ours)
 }
 
 func kubectlApply(server *apiservertest.Server, mode string, args ...string) *exec.Cmd {

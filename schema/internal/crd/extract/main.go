@@ -16,12 +16,11 @@ import (
 	"io/fs"
 	"log"
 	"os"
-	"os/exec"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/util/yaml"
 
 	"github.com/crd-ls/crd-ls/schema"
+	"github.com/crd-ls/crd-ls/schema/internal/gomodule"
 )
 
 func main() {
@@ -29,7 +28,7 @@ func main() {
 	module := flag.String("module", "", "the `MODULE[@VERSION]` to read")
 	out := flag.String("out", "crds.json", "the `FILE` to write")
 	flag.Parse()
-	dir, err := download(*module)
+	dir, err := gomodule.Download(*module)
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -40,21 +39,6 @@ func main() {
 	if err := os.WriteFile(*out, data, 0o644); err != nil {
 		log.Fatal(err)
 	}
-}
-
-func download(module string) (dir string, err error) {
-	cmd := exec.Command("go", "mod", "download", "-json", module)
-	if strings.Contains(module, "@") {
-		cmd.Dir = os.TempDir() // outside our module, whose go.sum has no use for it
-	}
-	cmd.Stderr = os.Stderr
-	output, err := cmd.Output()
-	if err != nil {
-		return "", fmt.Errorf("download %s: %w\n%s", module, err, output)
-	}
-	var downloaded struct{ Dir string }
-	err = json.Unmarshal(output, &downloaded)
-	return downloaded.Dir, err
 }
 
 // bundle returns a JSON list with one CRD on each line, in order of name.

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/crd-ls/crd-ls/internal/gotemplate"
+	"github.com/crd-ls/crd-ls/internal/shape"
 	"github.com/crd-ls/crd-ls/schema"
 )
 
@@ -36,13 +37,13 @@ func requestFields(composite *schema.Field) *schema.Field {
 	}
 	state := func(description string) *schema.Field {
 		resources := open("The composed resources, by their names.")
-		resources.Values = object("", fields{"resource": open("The object."), "connectionDetails": open("Its connection details, in base64.")})
-		return object(description, fields{
-			"composite": object("The composite resource.", fields{"resource": composite, "connectionDetails": open("Its connection details, in base64.")}),
+		resources.Values = shape.Object("", shape.Fields{"resource": open("The object."), "connectionDetails": open("Its connection details, in base64.")})
+		return shape.Object(description, shape.Fields{
+			"composite": shape.Object("The composite resource.", shape.Fields{"resource": composite, "connectionDetails": open("Its connection details, in base64.")}),
 			"resources": resources,
 		})
 	}
-	return object("", fields{
+	return shape.Object("", shape.Fields{
 		"observed":       state("What the cluster has now."),
 		"desired":        state("What the steps before have asked for."),
 		"context":        open("What the steps before have passed on, such as the environment."),
@@ -52,20 +53,20 @@ func requestFields(composite *schema.Field) *schema.Field {
 }
 
 var goTemplateFields = sync.OnceValue(func() *schema.Field {
-	return object("Composes resources from Go templates, with function-go-templating.", fields{
-		"apiVersion": text("The version of this input."),
-		"kind":       text("The kind of this input."),
+	return shape.Object("Composes resources from Go templates, with function-go-templating.", shape.Fields{
+		"apiVersion": shape.Text("The version of this input."),
+		"kind":       shape.Text("The kind of this input."),
 		"metadata":   {Types: []string{"object"}, Open: true, Description: "Not used by the function."},
-		"ttl":        text("How long Crossplane may cache the function's answer, such as 5m."),
-		"source":     choice("Where the templates are.", "Inline", "FileSystem", "Environment"),
-		"inline": object("The templates, for the source Inline.", fields{
-			"template":  text("One template, which prints YAML documents."),
-			"templates": list("Several templates, which are joined as documents. They count only without template.", text("")),
+		"ttl":        shape.Text("How long Crossplane may cache the function's answer, such as 5m."),
+		"source":     shape.Text("Where the templates are.", "Inline", "FileSystem", "Environment"),
+		"inline": shape.Object("The templates, for the source Inline.", shape.Fields{
+			"template":  shape.Text("One template, which prints YAML documents."),
+			"templates": shape.List("Several templates, which are joined as documents. They count only without template.", shape.Text("")),
 		}),
-		"fileSystem":  object("For the source FileSystem.", fields{"dirPath": text("A folder in the function's pod.")}),
-		"environment": object("For the source Environment.", fields{"key": text("The key of the environment that holds the template.")}),
-		"delims":      object("Other delimiters of actions. Both must be given.", fields{"left": text("In place of {{."), "right": text("In place of }}.")}),
-		"options":     list("Options of Go's text/template.", choice("", "missingkey=default", "missingkey=invalid", "missingkey=zero", "missingkey=error")),
+		"fileSystem":  shape.Object("For the source FileSystem.", shape.Fields{"dirPath": shape.Text("A folder in the function's pod.")}),
+		"environment": shape.Object("For the source Environment.", shape.Fields{"key": shape.Text("The key of the environment that holds the template.")}),
+		"delims":      shape.Object("Other delimiters of actions. Both must be given.", shape.Fields{"left": shape.Text("In place of {{."), "right": shape.Text("In place of }}.")}),
+		"options":     shape.List("Options of Go's text/template.", shape.Text("", "missingkey=default", "missingkey=invalid", "missingkey=zero", "missingkey=error")),
 	}, "source")
 })
 

@@ -1,15 +1,12 @@
 package composition
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/crd-ls/crd-ls/internal/gotemplate"
 	"github.com/crd-ls/crd-ls/schema"
 )
-
-var yamlFault = regexp.MustCompile(`^yaml: (?:line (\d+): )?(.*)`)
 
 // yamlProblems tells of each manifest whose literal text is no YAML, and so is not checked. It is a fault if no action can mend it.
 func (t *goTemplate) yamlProblems() (problems []schema.Problem) {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/crd-ls/crd-ls/internal/fieldchain"
 	"github.com/crd-ls/crd-ls/internal/gotemplate"
+	"github.com/crd-ls/crd-ls/internal/shape"
 	"github.com/crd-ls/crd-ls/schema"
 )
 
@@ -201,9 +202,9 @@ func (k *kcl) complete(at schema.Path, offset int, composite *schema.Field, _ sc
 	if !isKnown {
 		return nil
 	}
-	all := object("", fields{
+	all := shape.Object("", shape.Fields{
 		"oxr": composite, "dxr": composite,
-		"ocds": object("The observed composed resources.", nil), "dcds": object("The desired composed resources.", nil), "ctx": object("The pipeline's context.", nil),
+		"ocds": shape.Object("The observed composed resources.", nil), "dcds": shape.Object("The desired composed resources.", nil), "ctx": shape.Object("The pipeline's context.", nil),
 	})
 	holder := gotemplate.FieldAt(all, path)
 	for _, name := range holder.Names() {

@@ -9,12 +9,16 @@ import (
 func references(composition schema.Object, kinds schema.Resolver) []schema.Reference {
 	var found []schema.Reference
 	var reads []read
-	for _, p := range programs(composition) {
-		reads, found = append(reads, p.reads()...), append(found, p.references(kinds)...)
+	hasUnread := false
+	for at, step := range steps(composition) {
+		p := programOf(step, at)
+		if hasUnread = hasUnread || isUnread(step, p); p != nil {
+			reads, found = append(reads, p.reads()...), append(found, p.references(kinds)...)
+		}
 	}
 	if kind, _ := resolve(compositeGVK(composition), kinds); kind != nil {
 		// A function that is not read gets all of the composite resource.
-		escapes := unread(composition) != nil || slices.ContainsFunc(reads, func(r read) bool { return r.field == nil })
+		escapes := hasUnread || slices.ContainsFunc(reads, func(r read) bool { return r.field == nil })
 		found = append(found, schema.Reference{Path: typeRef.Child("kind"), Within: schema.Range{End: len(kind.Kind)}, Kind: kind.GVK, Escapes: escapes})
 		found = append(found, referencesOf(reads, kind)...)
 	}

@@ -48,13 +48,20 @@ func programs(composition schema.Object) (all []program) {
 	return all
 }
 
-// unread names the function of each step whose code is elsewhere, or in a language that is not read.
+// unread names the function of each step that is not read.
 func unread(composition schema.Object) (functions []string) {
 	for at, step := range steps(composition) {
-		function := schema.Get[string](step, "functionRef", "name")
-		if onlyMarksReady := strings.HasSuffix(function, "auto-ready"); !onlyMarksReady && !patchesAndTransforms(step) && programOf(step, at) == nil {
-			functions = append(functions, function)
+		if isUnread(step, programOf(step, at)) {
+			functions = append(functions, functionOf(step))
 		}
 	}
 	return functions
 }
+
+// isUnread reports whether the code of a step is elsewhere, or in a language that is not read.
+func isUnread(step schema.Object, code program) bool {
+	onlyMarksReady := strings.HasSuffix(functionOf(step), "auto-ready")
+	return code == nil && !onlyMarksReady && !patchesAndTransforms(step)
+}
+
+func functionOf(step schema.Object) string { return schema.Get[string](step, "functionRef", "name") }

@@ -100,8 +100,8 @@ type releaseMap struct {
 // Locate implements [render.SourceMap].
 func (m releaseMap) Locate(c *query.Ctx, object any, p schema.Problem) (cause, base document.Place) {
 	cause, base = m.SourceMap.Locate(c, object, p)
-	if len(p.Path) == 3 && p.Path.HasPrefix("metadata") && schema.Get[any](m.commonMetadata, p.Path[1:]...) != nil {
-		cause = inSpec.Child("commonMetadata").Child(p.Path[1:]...)
+	if place, isCommon := inCommonMetadata(m.commonMetadata, p.Path); isCommon {
+		cause = place
 	}
 	return resolveInRelease(c, m.root, cause), resolveInRelease(c, m.root, base)
 }

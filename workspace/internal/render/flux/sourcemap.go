@@ -47,13 +47,20 @@ type sourceMap struct {
 func (m sourceMap) Locate(c *query.Ctx, _ any, p schema.Problem) (cause, base document.Place) {
 	before := m.built.Value()
 	cause, base = m.built.Locate(c, before, p)
-	isCommon := len(p.Path) == 3 && p.Path.HasPrefix("metadata") && schema.Get[any](m.settings.Spec["commonMetadata"], p.Path[1:]...) != nil
-	if isCommon {
-		cause = inSpec.Child("commonMetadata").Child(p.Path[1:]...)
+	if place, isCommon := inCommonMetadata(m.settings.Spec["commonMetadata"], p.Path); isCommon {
+		cause = place
 	} else if name := m.settings.Variables.culprit(schema.Get[string](before, p.Path...), p); name != "" {
 		cause = defined.Child(name)
 	}
 	return resolve(c, m.app, cause), resolve(c, m.app, base)
+}
+
+// inCommonMetadata returns where commonMetadata sets a label or an annotation, if it does.
+func inCommonMetadata(commonMetadata any, at schema.Path) (place document.Place, isSet bool) {
+	if len(at) != 3 || !at.HasPrefix("metadata") {
+		return place, false
+	}
+	return inSpec.Child("commonMetadata").Child(at[1:]...), schema.Get[any](commonMetadata, at[1:]...) != nil
 }
 
 // Secrets implements [render.SourceMap].

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/crd-ls/crd-ls/schema/internal/gomodule"
 )
 
 // apis returns the rows of facts.APIs.
@@ -95,7 +97,7 @@ var (
 func readLifecycles() map[string]lifecycle {
 	all := map[string]lifecycle{}
 	for _, module := range lifecycleModules {
-		files := os.DirFS(download(module))
+		files := os.DirFS(must(gomodule.Download(module)))
 		check(fs.WalkDir(files, ".", func(file string, _ fs.DirEntry, err error) error {
 			dir := path.Dir(file)
 			if err != nil || !strings.HasSuffix(file, "lifecycle.go") {

@@ -4,13 +4,11 @@ package main
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"go/format"
 	"log"
 	"maps"
 	"os"
-	"os/exec"
 	"slices"
 	"strings"
 )
@@ -58,19 +56,6 @@ func row(pairs ...any) string {
 		}
 	}
 	return strings.Join(fields, ", ")
-}
-
-// download returns the folder of a module, without touching go.mod or go.sum.
-func download(module string) string {
-	command := exec.Command("go", "mod", "download", "-json", module)
-	command.Dir, command.Stderr = os.TempDir(), os.Stderr
-	var info struct{ Dir string }
-	output, err := command.Output()
-	if err != nil {
-		log.Fatalf("download %s: %v\n%s", module, err, output)
-	}
-	check(json.Unmarshal(output, &info))
-	return info.Dir
 }
 
 func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }

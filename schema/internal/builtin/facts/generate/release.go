@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+
+	"github.com/crd-ls/crd-ls/schema/internal/gomodule"
 )
 
 // A release is what one version of k8s.io/kubernetes says about its API.
@@ -44,7 +46,7 @@ type operation struct {
 func readRelease(version string) *release {
 	r := &release{
 		minor:     must(strconv.Atoi(strings.Split(version, ".")[1])),
-		dir:       download("k8s.io/kubernetes@" + version),
+		dir:       must(gomodule.Download("k8s.io/kubernetes@" + version)),
 		resources: map[string]*resource{},
 	}
 	var swagger struct {
