@@ -1,4 +1,4 @@
-// Package shape is for describing in code what has no schema that could be read.
+// Package shape builds [schema.Field] values by hand, for things that publish no schema.
 package shape
 
 import (
@@ -22,15 +22,15 @@ func List(description string, item *schema.Field) *schema.Field {
 
 // Text describes a string, which must be one of the allowed ones if there are any.
 func Text(description string, allowed ...string) *schema.Field {
-	f := Scalar("string", description)
+	f := Of("string", description)
 	for _, value := range allowed {
 		f.Enum = append(f.Enum, value)
 	}
 	return f
 }
 
-// Scalar describes a value of one of JSON Schema's types.
-func Scalar(typeName, description string) *schema.Field {
+// Of describes a value by only its type in JSON Schema.
+func Of(typeName, description string) *schema.Field {
 	return &schema.Field{Types: []string{typeName}, Description: description}
 }
 

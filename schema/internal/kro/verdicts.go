@@ -8,12 +8,12 @@ import (
 
 	"github.com/crd-ls/crd-ls/schema"
 	"github.com/crd-ls/crd-ls/schema/internal/crd"
-	"github.com/crd-ls/crd-ls/schema/internal/memo"
+	"github.com/crd-ls/crd-ls/schema/internal/recent"
 )
 
 // verdicts holds what the builder said of recent graphs. The registry and
 // the template's own diagnostics both ask, and it is most of the cost of an edit.
-var verdicts = memo.New(32)
+var verdicts = recent.New(32)
 
 type builderVerdict struct {
 	built *schema.CRD
@@ -25,10 +25,11 @@ func (g *graph) build() (*schema.CRD, error) {
 	template := crd.Defaulted(g.stored, g.template)
 	spec, _ := json.Marshal(template["spec"]) // it came from JSON
 	var key any = sha256.Sum256(spec)
-	for _, r := range g.resources { // a verdict holds only for the very kinds that they had
+	// A verdict holds only while the resources have the same kinds. Those are nested, as a slice cannot be a key.
+	for _, r := range g.resources {
 		key = [2]any{key, weak.Make(r.kind)}
 	}
-	v := memo.Once(verdicts, key, func() builderVerdict {
+	v := recent.Once(verdicts, key, func() builderVerdict {
 		built, err := build(template, g.resources)
 		if err != nil {
 			return builderVerdict{err: errors.New(err.Error())} // so that it keeps nothing else alive

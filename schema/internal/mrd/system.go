@@ -29,7 +29,7 @@ type system struct {
 	kinds []*schema.Kind
 	// served is the MRD kind as the API server alone validates it.
 	served schema.Kind
-	// crds validates and defines the CRDs that the controller would apply.
+	// crds defines the CRDs that the controller would apply.
 	crds schema.System
 }
 

@@ -3,9 +3,9 @@ package files
 import (
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/crd-ls/crd-ls/internal/gitroot"
+	"github.com/crd-ls/crd-ls/workspace/internal/query"
 )
 
 // A gitScope is git's view of one folder of a walk.
@@ -113,10 +113,24 @@ func (w *Walker) gitLists(s gitScope, isFolder bool) bool {
 	return r.tracks(s.names, isFolder)
 }
 
-func (w *Walker) consult(path string) {
-	if !slices.Contains(w.Consulted, path) {
-		w.Consulted = append(w.Consulted, path)
+func (w *Walker) consult(path string) { w.addConsulted(path, stampAt(path)) }
+
+func (w *Walker) addConsulted(path string, stamp uint64) {
+	if w.Consulted == nil {
+		w.Consulted = map[string]uint64{}
 	}
+	if _, isKnown := w.Consulted[path]; !isKnown {
+		w.Consulted[path] = stamp
+	}
+}
+
+// stampAt changes when a file is written. It is 0 if there is none.
+func stampAt(path string) uint64 {
+	info, err := os.Stat(path)
+	if err != nil {
+		return 0
+	}
+	return query.Stamp(info.Size(), info.ModTime().UnixNano())
 }
 
 // readConsulted returns the text of one of git's files, or "" if there is none.

@@ -38,20 +38,25 @@ func (a *area) holds(path string) bool {
 // meets reports whether a path is in the area, or on the way to it.
 func (a *area) meets(path string) bool { return a.holds(path) || a.above[path] }
 
-// areaOf returns where the last listing may be out of date, once some paths have changed.
+// areaOf returns where the last listing may be out of date, once some paths have changed. That is nil if it may be anywhere.
 func (s *Source) areaOf(touched []string) *area {
+	for path, stamp := range s.listing.Consulted { // the user's own are not watched
+		if slices.Contains(touched, path) || stamp != stampAt(path) {
+			return nil
+		}
+	}
 	a, realRoot := &area{map[string]bool{}, map[string]bool{}}, realPath(s.Root)
 	// A folder that has two names through a link tells of its changes under only one of them.
-	isLinked := func(path string) bool {
+	hasTwoNames := func(path string) bool {
 		if names, inside := Names(s.Root, path); inside {
 			return realPath(path) != filepath.Join(realRoot, filepath.Join(names...))
 		}
-		return realPath(path) != path
+		return realPath(path) != path || Within(realRoot, path)
 	}
 	for _, path := range touched {
 		folder, name := Split(path)
-		switch {
-		case slices.Contains(s.listing.Consulted, path), !a.above[folder] && isLinked(folder):
+		switch isChecked := a.above[folder]; {
+		case !isChecked && hasTwoNames(folder):
 			return nil
 		case name == ignoreFileName, name == gitName, slices.Contains(s.Markers, name):
 			a.add(folder)
@@ -60,7 +65,7 @@ func (s *Source) areaOf(touched []string) *area {
 		}
 	}
 	for _, path := range slices.Concat(s.named, s.Libraries) {
-		if isLinked(path) {
+		if _, err := os.Stat(path); err != nil || hasTwoNames(path) { // a link on the way may have broken
 			a.add(path)
 		}
 	}
@@ -87,8 +92,9 @@ func (s *Source) list(ctx context.Context, in *area) *Walker {
 			library.Files = []string{path}
 		}
 		walker.Files = append(walker.Files, library.Files...)
+		walker.keepConsulted(&library)
 	}
-	for _, path := range walker.Consulted {
+	for path := range walker.Consulted {
 		if belongsToRepository(path) {
 			s.follow(path)
 		}
@@ -114,7 +120,11 @@ func (w *Walker) keepOutside(a *area, earlier *Walker) {
 			w.addUnreadable(path, err)
 		}
 	}
-	for _, path := range earlier.Consulted {
-		w.consult(path)
+	w.keepConsulted(earlier)
+}
+
+func (w *Walker) keepConsulted(other *Walker) {
+	for path, stamp := range other.Consulted {
+		w.addConsulted(path, stamp)
 	}
 }

@@ -1,6 +1,7 @@
 package files
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -89,5 +90,38 @@ func TestAChangeInAFolderOfTwoNamesCountsUnderBoth(t *testing.T) {
 		if s.scan(t.Context(), []string{filepath.Join(root, told, "b.yaml")}, true); len(s.State().All()) != 4 {
 			t.Errorf("told of it under %s, it has %q", told, describeListing(s))
 		}
+	}
+}
+
+func TestLinksThatBreakAndMendAreFollowed(t *testing.T) {
+	root := t.TempDir()
+	in := func(name string) string { return filepath.Join(root, name) }
+	if err := errors.Join(os.Symlink("real", in("library")), os.Symlink(filepath.Join("real", "a.yaml"), in("link.yaml"))); err != nil {
+		t.Skip(err)
+	}
+	options := Options{Root: root, Libraries: []string{in("library")}}
+	s := watched(t, options)
+	for _, exists := range []bool{true, false, true} {
+		if writeWithFolders(in("real/a.yaml"), "text"); !exists {
+			_ = os.RemoveAll(in("real")) // the comparison below tells
+		}
+		s.scan(t.Context(), []string{in("real")}, true)
+		if got, want := describeListing(s), describeListing(watched(t, options)); !slices.Equal(got, want) || (len(got) == 3) != exists {
+			t.Fatalf("it has %q, and a whole scan %q", got, want)
+		}
+	}
+}
+
+func TestTheUsersOwnIgnoreFileCountsOnceAFileIsAdded(t *testing.T) {
+	root, home := t.TempDir(), t.TempDir()
+	t.Setenv("HOME", home)
+	t.Setenv("XDG_CONFIG_HOME", home)
+	writeWithFolders(filepath.Join(root, ".git", "config"), "")
+	writeWithFolders(filepath.Join(root, "a", "ignored.yaml"), "")
+	s, added := watched(t, Options{Root: root}), filepath.Join(root, "added.yaml")
+	writeWithFolders(filepath.Join(home, "git", "ignore"), "ignored.yaml")
+	writeWithFolders(added, "")
+	if s.scan(t.Context(), []string{added}, true); !slices.Equal(Paths(s.State().All()), []string{added}) {
+		t.Errorf("it has %q", describeListing(s))
 	}
 }

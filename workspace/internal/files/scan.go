@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/crd-ls/crd-ls/internal/filemode"
 	"github.com/crd-ls/crd-ls/workspace/internal/parallel"
 )
 
@@ -26,7 +27,7 @@ func (s *Source) Scan(ctx context.Context, touched ...string) (changed bool) {
 	return s.scan(ctx, touched, false)
 }
 
-// scan looks at no other listed file if the touched paths are all that has changed.
+// scan looks at no other listed file but links if the touched paths are all that has changed.
 func (s *Source) scan(ctx context.Context, touched []string, areAll bool) (changed bool) {
 	s.scanning.Lock()
 	defer s.scanning.Unlock()
@@ -35,7 +36,14 @@ func (s *Source) scan(ctx context.Context, touched []string, areAll bool) (chang
 	if areAll && s.listing != nil {
 		stale = s.areaOf(touched)
 	}
-	walker := s.list(ctx, stale)
+	changesListing := func(path string) bool {
+		info, err := os.Lstat(path)
+		return old.byPath[path] == nil || err != nil || !filemode.IsRegular(info)
+	}
+	walker := s.listing
+	if stale == nil || slices.ContainsFunc(touched, changesListing) {
+		walker = s.list(ctx, stale)
+	}
 	if s.listing = walker; ctx.Err() != nil || s.watcher.Load() == nil {
 		s.listing = nil
 	}
@@ -87,7 +95,7 @@ func (s *Source) readFile(path string, standing Standing, old *File, suspect boo
 		return nil
 	}
 	if err != nil {
-		return &File{Path: path, Standing: standing, Err: cause(err)}
+		return &File{Path: path, Standing: standing, isLink: isLink, Err: cause(err)}
 	}
 	same := old != nil && old.Standing == standing && old.isLink == isLink && old.isAs(info)
 	if same && !suspect && !isLink { // an event names a link's target, never the link

@@ -31,10 +31,10 @@ type Walker struct {
 	// Unreadable are the folders that could not be listed, and git's index if it could not be read.
 	Unreadable map[string]error
 	// Consulted are the files that decided the listing, or would if they
-	// existed, apart from the .gitignore files in the folders that a walk entered.
-	Consulted []string
+	// existed, apart from the .gitignore files in the folders that a walk entered. Each has its stamp.
+	Consulted map[string]uint64
 
-	// only, if set, is all that it looks at.
+	// only limits the walk to an area.
 	only         *area
 	repositories map[string]*repository // by their top folder
 }

@@ -1,6 +1,7 @@
 package files
 
 import (
+	"maps"
 	"os"
 	"slices"
 	"testing"
@@ -104,7 +105,7 @@ func TestConsulted(t *testing.T) {
 	root.write(ignoreFileName, "b.yaml")
 	expect := func(want bool, names ...string) {
 		t.Helper()
-		consulted := root.walk().Consulted
+		consulted := slices.Sorted(maps.Keys(root.walk().Consulted))
 		for _, name := range names {
 			if slices.Contains(consulted, w.path(name)) != want {
 				t.Errorf("want %s consulted to be %v in %q", name, want, consulted)

@@ -33,7 +33,7 @@ type Hash = plumbing.Hash
 // HashOf returns that of a file's content.
 func HashOf(content []byte) Hash { return plumbing.ComputeHash(plumbing.BlobObject, content) }
 
-// ErrTooLarge is the error for such an object.
+// ErrTooLarge is the error for an object above [filesize.Max].
 var ErrTooLarge = fmt.Errorf("it is larger than %d MiB", filesize.Max>>20)
 
 var errAbsent = errors.New("git does not have all of it here; in a partial clone, clone again without --filter")

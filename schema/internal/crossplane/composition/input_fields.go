@@ -51,7 +51,7 @@ func resourceField(patches *schema.Field) *schema.Field {
 				"MatchCondition", "MatchFalse", "MatchInteger", "MatchString", "MatchTrue", "NonEmpty", "None"),
 			"fieldPath":    shape.Text("The field of this resource to test."),
 			"matchString":  shape.Text("The string that the field must equal."),
-			"matchInteger": shape.Scalar("integer", "The integer that the field must equal."),
+			"matchInteger": shape.Of("integer", "The integer that the field must equal."),
 			"matchCondition": shape.Object("The condition that the resource must have.", shape.Fields{
 				"type":   shape.Text("The condition's type, such as Ready."),
 				"status": shape.Text(`The condition's status, such as "True".`),
@@ -101,9 +101,9 @@ func transformField() *schema.Field {
 		}),
 		"math": shape.Object("Changes a number.", shape.Fields{
 			"type":     shape.Text("The operation.", "Multiply", "ClampMin", "ClampMax"),
-			"multiply": shape.Scalar("integer", "The factor."),
-			"clampMin": shape.Scalar("integer", "The least result."),
-			"clampMax": shape.Scalar("integer", "The greatest result."),
+			"multiply": shape.Of("integer", "The factor."),
+			"clampMin": shape.Of("integer", "The least result."),
+			"clampMax": shape.Of("integer", "The greatest result."),
 		}, "type"),
 		"string": shape.Object("Makes or changes a string.", shape.Fields{
 			"type": shape.Text("The operation.", "Format", "Convert", "TrimPrefix", "TrimSuffix", "Regexp", "Join", "Replace"),
@@ -114,7 +114,7 @@ func transformField() *schema.Field {
 			"join": shape.Object("Joins a list.", shape.Fields{"separator": shape.Text("What goes between the items.")}, "separator"),
 			"regexp": shape.Object("Extracts a match.", shape.Fields{
 				"match": shape.Text("The regular expression."),
-				"group": shape.Scalar("integer", "The group to extract. By default, the whole match."),
+				"group": shape.Of("integer", "The group to extract. By default, the whole match."),
 			}, "match"),
 			"replace": shape.Object("Replaces every occurrence of a string.", shape.Fields{
 				"search":  shape.Text("The string to find."),

@@ -18,7 +18,7 @@ func (t *visitTree) findNeeds(v *visit) {
 	}
 	for _, e := range v.entries {
 		for _, wanted := range e.lookups() {
-			found := lookUp(wanted, scope.members)
+			found := append(lookUp(wanted, scope.members), e.members...) // a generator that merges comes with what it merges into
 			if v.needs = append(v.needs, found...); e.at[0] == "vars" {
 				t.varSources = append(t.varSources, found...)
 			}
@@ -78,8 +78,11 @@ func lookUp(wanted document.Identity, members []*member) []*member {
 			}
 		}
 	}
-	if inNamespace != nil {
+	switch {
+	case inNamespace != nil:
 		return inNamespace
+	case named == nil && len(members) <= batchSize: // a step may have renamed any of them
+		return slices.Clone(members)
 	}
 	return named
 }

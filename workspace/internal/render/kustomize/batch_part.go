@@ -18,7 +18,7 @@ func (t *visitTree) newPart() *part {
 	return &part{t.visits[0], map[*member]bool{}, map[*visit]bool{}}
 }
 
-// indispensable returns the part with the kustomizations that bear on all objects, and those that no object leads to.
+// indispensable returns the part with the kustomizations that affect all objects, and those that no object leads to.
 func (t *visitTree) indispensable() *part {
 	p := t.newPart()
 	for _, v := range t.visits {
@@ -79,7 +79,7 @@ func (p *part) filesAt(s stage) vettedFiles {
 				for _, m := range members {
 					text = append(text, m.text...)
 				}
-				fs.Turns[e.resources] = append(fs.Turns[e.resources], text)
+				fs.TextsByRead[e.resources] = append(fs.TextsByRead[e.resources], text)
 			case len(members) > 0:
 				e.step = members[0].generator
 			}
@@ -87,7 +87,7 @@ func (p *part) filesAt(s stage) vettedFiles {
 		}
 		f := v.folder
 		fs.addNamedBy(f)
-		fs.Links[f.file], fs.Turns[f.file] = files.Info{Resolved: f.file}, append(fs.Turns[f.file], s.kustomization(f, steps))
+		fs.Links[f.file], fs.TextsByRead[f.file] = files.Info{Resolved: f.file}, append(fs.TextsByRead[f.file], s.kustomization(f, steps))
 	}
 	add(p.top)
 	return fs

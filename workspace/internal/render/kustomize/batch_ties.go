@@ -8,6 +8,8 @@ import (
 	"sigs.k8s.io/kustomize/api/resource"
 	"sigs.k8s.io/kustomize/kyaml/resid"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/crd-ls/crd-ls/schema"
 )
 
 // Apart from what steps look up, objects meet in two ways. Two with one name collide. And at its end kustomize updates
@@ -43,9 +45,15 @@ func (m *member) guessTies(nodes []*yaml.RNode) *ties {
 	if len(nodes) > 0 && resid.GvkFromNode(nodes[0]).IsClusterScoped() {
 		t.FirstNamespace, t.Namespace = "", ""
 	}
-	if m.written.Kind == namespaceKind && m.visit.namespace != "" { // it is renamed
-		t.Names = append(t.Names, m.visit.namespace)
+	for v := m.visit; v != nil; v = v.parent {
+		text, last := func(key string) string { return schema.Get[string](v.folder.spec, key) }, t.Names[len(t.Names)-1]
+		if m.written.Kind == namespaceKind {
+			t.Names = append(t.Names, cmp.Or(text("namespace"), last))
+		} else {
+			t.Names = append(t.Names, text("namePrefix")+last+text("nameSuffix"))
+		}
 	}
+	t.Names = slices.Compact(t.Names)
 	return t
 }
 
@@ -77,21 +85,21 @@ func (t *visitTree) knownTies(m *member) ties {
 		known.Names = slices.Concat(m.guessed.Names, known.Names) // kustomize does not note a name that a replacement overwrites
 		known.Values = distinct(m.guessed.Values, known.Values)
 	}
-	if t.hasField["vars"] { // a var may change a namespace after the references are updated
+	if t.hasVars { // a var may change a namespace after the references are updated
 		known.Namespace = ""
 	}
-	if m.written.Kind == namespaceKind && !t.hasField["configurations"] { // kustomize itself knows no reference to or from one
+	if m.written.Kind == namespaceKind && !t.hasConfigurations { // kustomize itself knows no reference to or from one
 		known.Names, known.Values = known.Names[len(known.Names)-1:], nil
 	}
 	return known
 }
 
-// A tieIndex finds the members that bear on one.
+// A tieIndex finds the members that affect one.
 type tieIndex struct {
 	ties map[*member]ties
-	// byValue has the members that a value leads to.
+	// byValue has each member under its names, and some under their first namespaces.
 	byValue map[string][]*member
-	// local may be local configuration, which is referred to and then dropped. Their names are not known, so they bear on all near them.
+	// local may be local configuration, which is referred to and then dropped. Their names are not known, so they affect all near them.
 	local []*member
 }
 
@@ -109,18 +117,19 @@ func newTieIndex(t *visitTree) *tieIndex {
 		}
 		isMovedTo[known.Namespace] = isMovedTo[known.Namespace] || known.Namespace != known.FirstNamespace
 	}
-	// A reference with a namespace finds an object that was moved there only if no object at all has begun there. One of each sort tells that.
-	isShown := map[[2]string]bool{}
+	// In kustomize's filterMapCandidatesByNamespace, a reference with a namespace finds an object that was moved there only if
+	// no object at all has begun there. One object for each pair of first and last namespace is enough to tell that.
+	hasPair := map[[2]string]bool{}
 	for _, m := range t.members {
 		first, last := index.ties[m].FirstNamespace, index.ties[m].Namespace
-		if sort := [2]string{first, last}; first != "" && (isMovedTo[first] || isMovedTo[""]) && !isShown[sort] {
-			isShown[sort], index.byValue[first] = true, append(index.byValue[first], m)
+		if pair := [2]string{first, last}; first != "" && (isMovedTo[first] || isMovedTo[""]) && !hasPair[pair] {
+			hasPair[pair], index.byValue[first] = true, append(index.byValue[first], m)
 		}
 	}
 	return index
 }
 
-func (index *tieIndex) bearingOn(m *member) (found []*member) {
+func (index *tieIndex) affecting(m *member) (found []*member) {
 	own := index.ties[m]
 	reaches := func(other *member) bool {
 		namespace := index.ties[other].Namespace

@@ -14,15 +14,13 @@ import (
 
 // A visitTree has each folder and each object as many times as a stage comes to it, in kustomize's order.
 type visitTree struct {
-	stage   stage
-	visits  []*visit
-	members []*member
-	// times counts the members of each origin.
-	times map[string]int
-	ids   map[string]bool
-	// hasField has the fields of the steps.
-	hasField       map[any]bool
-	hasLocalConfig bool
+	stage          stage
+	visits         []*visit
+	members        []*member
+	byID           map[string]*member
+	copiesByOrigin map[string]int
+
+	hasVars, hasConfigurations, hasLocalConfig bool
 	// varSources are the members that vars may take their values from.
 	varSources []*member
 }
@@ -66,7 +64,8 @@ func newVisitTree(s stage) (*visitTree, error) {
 	if !s.isDivisible() {
 		return nil, errIndivisible
 	}
-	t := &visitTree{stage: s, times: map[string]int{}, ids: map[string]bool{}, hasField: map[any]bool{}}
+	t := &visitTree{stage: s, byID: map[string]*member{}, copiesByOrigin: map[string]int{}}
+	t.hasVars, t.hasConfigurations = s.has("vars"), s.has("configurations")
 	for _, text := range s.files().Texts {
 		t.hasLocalConfig = t.hasLocalConfig || bytes.Contains(text, []byte("local-config"))
 	}
@@ -89,7 +88,7 @@ func newVisitTree(s stage) (*visitTree, error) {
 			if st.child != "" {
 				e.below = walk(byDir[st.child], v)
 			}
-			v.entries, t.hasField[st.at[0]] = append(v.entries, e), true
+			v.entries = append(v.entries, e)
 		}
 		v.members = t.members[first:]
 		return v
@@ -118,8 +117,7 @@ func (s stage) isDivisible() bool {
 			return false
 		}
 	}
-	return !slices.ContainsFunc(s.folders, func(f *folder) bool { return isData[f.file] }) &&
-		!slices.ContainsFunc(s.taken, func(st *step) bool { return st.at[0] == "generators" && st.item != nil })
+	return !s.has("generators") && !slices.ContainsFunc(s.folders, func(f *folder) bool { return isData[f.file] })
 }
 
 // addMembers adds the objects that a step reads or generates.
@@ -132,18 +130,18 @@ func (t *visitTree) addMembers(v *visit, st *step) []*member {
 		from := origins[id]
 		m := &member{id: id, originID: id, visit: v, written: from.identity(), text: from.text, generator: from.generator}
 		nodes := readNodes(m.text)
-		if t.times[id]++; t.times[id] > 1 {
-			m.id = fmt.Sprintf("%s@%d", id, t.times[id])
-			m.markAnew(nodes)
+		if t.copiesByOrigin[id]++; t.copiesByOrigin[id] > 1 {
+			m.id = fmt.Sprintf("%s@%d", id, t.copiesByOrigin[id])
+			m.setOrigin(nodes)
 		}
-		m.guessed, t.ids[m.id] = m.guessTies(nodes), true
+		m.guessed, t.byID[m.id] = m.guessTies(nodes), m
 		t.members = append(t.members, m)
 	}
 	return t.members[first:]
 }
 
-// markAnew makes a member tell its own id.
-func (m *member) markAnew(nodes []*yaml.RNode) {
+// setOrigin rewrites the origin annotation to the member's id.
+func (m *member) setOrigin(nodes []*yaml.RNode) {
 	if m.generator != nil {
 		marked := *m.generator
 		marked.item = runtime.DeepCopyJSONValue(marked.item)

@@ -10,7 +10,7 @@ import (
 )
 
 // Kustomize's time grows with the square of its objects, so a large build goes in batches. Each has some objects of its
-// own. It also gets, only as context, those that bear on them: what the steps on their way look up (batch_lookups.go),
+// own. It also gets, only as context, those that affect them: what the steps on their way look up (batch_lookups.go),
 // and what they share a name with (batch_ties.go). Both are guessed first. A batch is built again if a build shows that it lacked any.
 
 // These are variables for the sake of tests.
@@ -20,9 +20,9 @@ var (
 	budgetShare = 0.5
 )
 
-var errIndivisible = errors.New("only the whole build can tell, or it is as quick")
+var errIndivisible = errors.New("batches would be unreliable, or no faster")
 
-// An outcome is that of the whole build, but that batches may give objects in another order, and another of several failures.
+// An outcome is that of the whole build, except that batches may give objects in another order, and another of several failures.
 type outcome struct {
 	buildReply
 	// filesAt returns the files that give the failure, as far as a stage has them.
@@ -42,10 +42,9 @@ func (s stage) build(c *query.Ctx, wanted detail) (outcome, error) {
 // A batch is some objects, and the last build of them.
 type batch struct {
 	*part
-	own   []*member
-	reply buildReply
-	// builtAt is the size that the part had then.
-	builtAt int
+	own           []*member
+	reply         buildReply
+	sizeWhenBuilt int
 }
 
 // A division is a stage as it is built in batches.
@@ -80,25 +79,26 @@ func (s stage) buildInBatches(c *query.Ctx) (outcome, error) {
 				return outcome{failing.reply, failing.filesAt}, nil
 			}
 		} else if len(grown) == 0 {
-			return outcome{buildReply: buildReply{Objects: d.objects()}}, nil
+			objects, err := d.objects()
+			return outcome{buildReply: buildReply{Objects: objects}}, err
 		} else if err := d.noteBuilt(); err != nil {
 			return outcome{}, err
 		}
 	}
 }
 
-// addContext gives each batch what is known to bear on it, and returns those that have grown since they were built.
+// addContext gives each batch what is known to affect it, and returns those that have grown since they were built.
 func (d *division) addContext() (grown []*batch) {
 	index := newTieIndex(d.visitTree)
 	for _, source := range d.varSources { // a var takes its value after the references in it are updated
-		d.common.take(index.bearingOn(source)...)
+		d.common.take(index.affecting(source)...)
 	}
 	for _, b := range d.batches {
 		b.add(d.common)
 		for _, m := range b.own {
-			b.take(append(index.bearingOn(m), m)...)
+			b.take(append(index.affecting(m), m)...)
 		}
-		if b.size() > b.builtAt {
+		if b.size() > b.sizeWhenBuilt {
 			grown = append(grown, b)
 		}
 	}
@@ -108,8 +108,8 @@ func (d *division) addContext() (grown []*batch) {
 // run builds some batches, if the budget allows.
 func (d *division) run(c *query.Ctx, batches []*batch) error {
 	for _, b := range batches {
-		b.builtAt = b.size()
-		d.budget -= b.builtAt * b.builtAt
+		b.sizeWhenBuilt = b.size()
+		d.budget -= b.sizeWhenBuilt * b.sizeWhenBuilt
 	}
 	if d.budget < 0 {
 		return errIndivisible
@@ -128,6 +128,7 @@ func (d *division) run(c *query.Ctx, batches []*batch) error {
 
 // confirm returns a batch whose failure the whole build has too. Or it returns nil, having found objects that all batches need.
 func (d *division) confirm(c *query.Ctx, failing *batch) (*batch, error) {
+	// bare has the kustomizations of the failing batch, with only the objects that they look up.
 	bare := &batch{part: d.newPart()}
 	bare.add(d.common)
 	for v := range failing.visits {
@@ -136,21 +137,21 @@ func (d *division) confirm(c *query.Ctx, failing *batch) (*batch, error) {
 	if err := d.run(c, []*batch{bare}); err != nil || bare.reply.Failure == "" {
 		return failing, err // the steps find all that they look up, so more objects would not help
 	}
-	// A step may look for an object that has got its name during the build. Then it is in one of the batches.
+	// A step may look for an object that has got its name during the build. Then adding one of the batches to bare gets it further.
 	var trials []*batch
 	for _, b := range d.batches {
 		trial := &batch{part: d.newPart()}
 		trial.add(b.part)
-		if trial.add(bare.part); trial.size() > b.builtAt || b.reply.Failure != bare.reply.Failure {
+		if trial.add(bare.part); trial.size() > b.sizeWhenBuilt || !b.reply.failsAs(bare.reply) {
 			trials = append(trials, trial)
 		}
 	}
 	if err := d.run(c, trials); err != nil {
 		return nil, err
 	}
-	// One that is no larger has only come to another of several failures, as kustomize updates references in no fixed order.
+	// The same objects can fail in another way, as kustomize updates references in no fixed order.
 	i := slices.IndexFunc(trials, func(trial *batch) bool {
-		return trial.reply.Failure != bare.reply.Failure && trial.size() > bare.size()
+		return !trial.reply.failsAs(bare.reply) && trial.size() > bare.size()
 	})
 	if i < 0 {
 		return bare, nil
@@ -164,7 +165,7 @@ func (d *division) noteBuilt() error {
 	for _, b := range d.batches {
 		built := map[string]*builtObject{}
 		for i, o := range b.reply.Objects {
-			if !d.ids[o.Origin] || built[o.Origin] != nil { // a plugin has made it, or a step has overwritten its origin
+			if d.byID[o.Origin] == nil || built[o.Origin] != nil { // a step has overwritten its origin
 				return errIndivisible
 			}
 			built[o.Origin] = &b.reply.Objects[i]
@@ -176,7 +177,14 @@ func (d *division) noteBuilt() error {
 	return nil
 }
 
-func (d *division) objects() (objects []builtObject) {
+func (d *division) objects() (objects []builtObject, err error) {
+	for _, b := range d.batches {
+		for _, o := range b.reply.Objects {
+			if m := d.byID[o.Origin]; m.isDropped || !slices.Equal(m.built.Ties.Names, o.Ties.Names) { // it has another's origin
+				return nil, errIndivisible
+			}
+		}
+	}
 	for _, m := range d.members {
 		if !m.isDropped {
 			o := *m.built
@@ -184,5 +192,5 @@ func (d *division) objects() (objects []builtObject) {
 			objects = append(objects, o)
 		}
 	}
-	return objects
+	return objects, nil
 }

@@ -208,6 +208,42 @@ func TestBatchesHeedWhatIsNotPlainlyNamed(t *testing.T) {
 	}
 }
 
+func TestAFailureInOneUseOfABaseIsToldFromThatInAnother(t *testing.T) {
+	for size := 2; size < 8; size++ {
+		content := tree{"base/all.yaml": configMaps(9), "base/kustomization.yaml": "resources: [all.yaml]", app: "resources: [../t0, ../t1, ../t2]"}
+		for n := range 3 {
+			content[fmt.Sprintf("t%d/kustomization.yaml", n)] = fmt.Sprintf("{resources: [../base], namespace: t%d, patches: [%s, "+
+				"{patch: '{apiVersion: v1, kind: ConfigMap, metadata: {name: new}, data: {b: c}}'}]}", n, renaming("c4", "new"))
+		}
+		smallBatches(t, size)
+		if whole := compareWithWhole(t, content); whole.Failure != "" {
+			t.Fatal(whole.Failure)
+		}
+	}
+}
+
+func TestACollisionCountsThoughBothAreDeleted(t *testing.T) {
+	smallBatches(t, 3)
+	whole := compareWithWhole(t, tree{
+		"base/a.yaml": object("Secret", "metadata: {name: a}"), "base/kustomization.yaml": "{resources: [a.yaml], namePrefix: p-}",
+		"app/all.yaml": configMaps(9) + object("Secret", "metadata: {name: p-a}"),
+		app:            "{resources: [../base, all.yaml], patches: [{target: {kind: Secret}, patch: '{apiVersion: v1, kind: Secret, metadata: {name: a}, $patch: delete}'}]}",
+	})
+	if !isRepeatedObject(whole.Failure) {
+		t.Errorf("the failure is %q", whole.Failure)
+	}
+}
+
+func TestCopiedAnnotationsHaveNoOrigin(t *testing.T) {
+	c, p := planOf(t, tree{
+		"app/a.yaml": object("Secret", "metadata: {name: a, annotations: {b: c}}"),
+		app:          `{resources: [a.yaml], patches: [{target: {name: a}, patch: "- {op: copy, from: /metadata/annotations, path: /stringData}"}]}`,
+	})
+	if built := string(p.Build(c).Objects[0].JSON); strings.Contains(built, originKey) || strings.Count(built, `"b":"c"`) != 2 {
+		t.Errorf("it is built as %s", built)
+	}
+}
+
 // Within the usual budget, the work of the batches is under half that of the whole build.
 func TestUsualOverlaysAreDivided(t *testing.T) {
 	defer func(size int) { batchSize = size }(batchSize)
@@ -243,11 +279,13 @@ func TestWhatHasNoOriginOrIsReadTwoWaysIsBuiltWhole(t *testing.T) {
 		"configMapGenerator: [{name: made, files: [kustomization.yaml]}]",
 		"generators: ['{apiVersion: builtin, kind: ConfigMapGenerator, metadata: {name: made}}']",
 		"replacements: [{source: {name: c1, fieldPath: metadata.annotations}, targets: [{select: {name: c20}, fieldPaths: [metadata.annotations]}]}]",
+		"replacements: [{source: {name: c1, fieldPath: metadata.annotations}, targets: [{select: {name: c20}, fieldPaths: [metadata.annotations]}]}]\n" +
+			`transformers: ['{apiVersion: builtin, kind: PatchTransformer, metadata: {name: t}, patch: "{apiVersion: v1, kind: ConfigMap, metadata: {name: c1}, $patch: delete}"}']`,
 	} {
 		c, p := planOf(t, tree{"app/all.yaml": configMaps(30), app: "resources: [all.yaml]\n" + step})
 		if _, err := p.upTo(len(p.steps)).buildInBatches(c); !errors.Is(err, errIndivisible) {
 			t.Errorf("it is divided with %s: %v", step, err)
-		} else if output := p.Build(c); len(output.Objects) < 30 {
+		} else if output := p.Build(c); len(output.Objects) < 29 {
 			t.Errorf("with %s it has %d objects: %v", step, len(output.Objects), output.Faults)
 		}
 	}

@@ -15,14 +15,14 @@ import (
 type vettedFiles struct {
 	Links map[string]files.Info
 	Texts map[string][]byte
-	// Turns has a text for each time that a file is read. In a batch, two visits to a base need not get the same objects.
-	Turns map[string][][]byte
+	// TextsByRead has a text for each time that a file is read. In a batch, two visits to a base need not get the same objects.
+	TextsByRead map[string][][]byte
 	// top is the folder to build.
 	top string
 }
 
 func newVettedFiles(top *folder) vettedFiles {
-	return vettedFiles{Links: map[string]files.Info{}, Texts: map[string][]byte{}, Turns: map[string][][]byte{}, top: top.dir}
+	return vettedFiles{Links: map[string]files.Info{}, Texts: map[string][]byte{}, TextsByRead: map[string][][]byte{}, top: top.dir}
 }
 
 // addNamedBy adds what a kustomization leads to, but for its resources.
@@ -51,9 +51,9 @@ func (f fileSystem) CleanedAbs(path string) (filesys.ConfirmedDir, string, error
 
 func (f fileSystem) ReadFile(path string) ([]byte, error) {
 	path = cmp.Or(f.Links[filepath.Clean(path)].Resolved, path)
-	if turns := f.Turns[path]; len(turns) > 0 {
-		f.Turns[path] = turns[1:]
-		return turns[0], nil
+	if texts := f.TextsByRead[path]; len(texts) > 0 {
+		f.TextsByRead[path] = texts[1:]
+		return texts[0], nil
 	}
 	text, known := f.Texts[path]
 	if !known {

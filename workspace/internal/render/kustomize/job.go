@@ -3,6 +3,7 @@ package kustomize
 import (
 	"encoding/json"
 	"errors"
+	"slices"
 
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/api/resource"
@@ -24,7 +25,7 @@ type buildRequest struct {
 	Detail     detail
 }
 
-// A detail is how much a build tells.
+// A detail is how much a build tells at least. Each has all of those before it.
 type detail int
 
 const (
@@ -35,8 +36,12 @@ const (
 
 type buildReply struct {
 	Objects []builtObject
-	// Failure is the cause, if the build failed.
-	Failure string
+	// Failure is the cause, if the build failed, and Way tells in which use of which folder.
+	Failure, Way string
+}
+
+func (r buildReply) failsAs(other buildReply) bool {
+	return r.Failure == other.Failure && r.Way == other.Way
 }
 
 type builtObject struct {
@@ -64,7 +69,7 @@ func runKustomize(request buildRequest) (reply buildReply) {
 		}
 	})
 	if err := errors.Join(err, panicked); err != nil {
-		return buildReply{Failure: causeOf(err)}
+		return buildReply{Failure: causeOf(err), Way: wayTo(err)}
 	}
 	for _, r := range built {
 		reply.Objects = append(reply.Objects, encode(r, request.Detail))
@@ -77,7 +82,8 @@ func encode(r *resource.Resource, wanted detail) builtObject {
 	if wanted == withTies {
 		o.Ties = tiesOf(r)
 	}
-	for _, key := range append([]string{originKey}, historyKeys...) {
+	removeOrigins(r.YNode())
+	for _, key := range historyKeys {
 		_ = r.PipeE(yaml.ClearAnnotation(key)) // there is none to clear where this fails
 	}
 	_ = yaml.ClearEmptyAnnotations(&r.RNode)
@@ -92,6 +98,17 @@ func encode(r *resource.Resource, wanted detail) builtObject {
 		o.Failure, o.RefusedKey, o.IsDuplicate = causeOf(err), refusedKey(r.YNode(), nil), errors.As(err, new(*yaml.TypeError))
 	}
 	return o
+}
+
+// removeOrigins looks at every depth, as a step may have copied the annotations.
+func removeOrigins(n *yaml.Node) {
+	for i := 0; i < len(n.Content); i++ {
+		if n.Kind == yaml.MappingNode && i%2 == 0 && n.Content[i].Value == originKey {
+			n.Content, i = slices.Delete(n.Content, i, i+2), i-1
+		} else {
+			removeOrigins(n.Content[i])
+		}
+	}
 }
 
 // refusedKey returns the path of a key that kustomize cannot write out: one that is repeated, or is no string.

@@ -17,9 +17,9 @@ type stage struct {
 	top   *folder
 	taken []*step
 	// unfinished folders lack what kustomize does only after their steps so far: names, labels and annotations.
-	// The labels and annotations of one of them may be due already.
 	unfinished []*folder
-	labelled   *folder
+	// labelled is one of those whose labels and annotations are due already, or nil.
+	labelled *folder
 }
 
 // upTo returns the overlay with only its first count steps.
@@ -41,6 +41,11 @@ func (p *Plan) before(index int, instead ...*step) stage {
 	}
 	s.top = s.unfinished[0]
 	return s
+}
+
+// has reports whether kustomize is given a step under a field.
+func (s stage) has(field string) bool {
+	return slices.ContainsFunc(s.taken, func(st *step) bool { return st.at[0] == field && st.item != nil })
 }
 
 func (s stage) stepsByFolder() map[*folder][]*step {

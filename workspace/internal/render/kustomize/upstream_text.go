@@ -12,6 +12,8 @@ import (
 var (
 	// wayDown is what kustomize puts before a cause for each folder on the way to it.
 	wayDown = regexp.MustCompile(`(?s)^.*(recursed (accumulation of|merging from)|make target for) path '[^']*': `)
+	// folderOnWay is one of those folders.
+	folderOnWay = regexp.MustCompile(`recursed (?:accumulation of|merging from) path '[^']*'`)
 	// asFolder is its second try, as a folder, at a file that failed.
 	asFolder = regexp.MustCompile(`(?s)^.*accumulation err='(merging resources from '[^']*': )?(.*)': must build at directory.*`)
 	// echo is the config of a plugin, which it repeats before the cause.
@@ -42,6 +44,9 @@ func causeOf(err error) string {
 	text = strings.NewReplacer(".[noGrp]", "", ".[noNs]", "", ".[noVer]", "").Replace(ownAnnotation.ReplaceAllString(text, ""))
 	return notUTF8.ReplaceAllString(text, "a line is not UTF-8; save the file as UTF-8")
 }
+
+// wayTo returns the folders through which kustomize came to an error.
+func wayTo(err error) string { return strings.Join(folderOnWay.FindAllString(err.Error(), -1), "\n") }
 
 func isMissingWorkload(cause string) bool {
 	return strings.Contains(cause, "does not match a config with the following GVK")

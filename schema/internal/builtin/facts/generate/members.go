@@ -10,7 +10,7 @@ import (
 	"strings"
 )
 
-// An owner is a definition, whose members are its fields, or one of those, whose members are the values of its enum.
+// An owner is a definition, whose members are its fields, or a field, whose members are the values of its enum.
 type owner struct{ definition, field string }
 
 func (o owner) compare(other owner) int {
