@@ -83,11 +83,17 @@ func TestOtherKinds(t *testing.T) {
 		mutator + "ModifySet\nspec: {" + applyTo + "location: spec.x, parameters: {values: {fromList: [a]}}}": "",
 
 		"apiVersion: expansion.gatekeeper.sh/v1beta1\nkind: ExpansionTemplate\nmetadata: {name: a}\nspec: {" + applyTo + "generatedGVK: {kind: Job}}": "error spec.templateSource: missing",
-		"apiVersion: config.gatekeeper.sh/v1alpha1\nkind: Config\nmetadata: {name: config}":                                                           "",
-		"apiVersion: config.gatekeeper.sh/v1alpha1\nkind: Config\nmetadata: {name: main}":                                                             "error metadata.name: use config",
-		"apiVersion: externaldata.gatekeeper.sh/v1beta1\nkind: Provider\nmetadata: {name: a}\nspec: {url: 'http://a'}":                                "error spec.url: HTTPS",
-		"apiVersion: externaldata.gatekeeper.sh/v1beta1\nkind: Provider\nmetadata: {name: a}\nspec: {url: 'https://a'}":                               "error spec.caBundle: caBundle",
+		expansionOfJobs + "{version: v1, kind: Pod}}":               "",
+		expansionOfJobs + "{group: batch, version: v1, kind: Job}}": "error spec.generatedGVK: applies to that same GVK",
+
+		"apiVersion: config.gatekeeper.sh/v1alpha1\nkind: Config\nmetadata: {name: config}":                             "",
+		"apiVersion: config.gatekeeper.sh/v1alpha1\nkind: Config\nmetadata: {name: main}":                               "error metadata.name: use config",
+		"apiVersion: externaldata.gatekeeper.sh/v1beta1\nkind: Provider\nmetadata: {name: a}\nspec: {url: 'http://a'}":  "error spec.url: HTTPS",
+		"apiVersion: externaldata.gatekeeper.sh/v1beta1\nkind: Provider\nmetadata: {name: a}\nspec: {url: 'https://a'}": "error spec.caBundle: caBundle",
 	} {
 		t.Run(want, func(t *testing.T) { expect(t, gatekeeper.Kinds(), parse(t, manifest), wanted(want)...) })
 	}
 }
+
+const expansionOfJobs = "apiVersion: expansion.gatekeeper.sh/v1beta1\nkind: ExpansionTemplate\nmetadata: {name: a}\n" +
+	"spec: {applyTo: [{groups: [batch], versions: [v1], kinds: [Job]}], templateSource: spec.template, generatedGVK: "

@@ -3,6 +3,7 @@ package gatekeeper
 import (
 	providers "github.com/open-policy-agent/frameworks/constraint/pkg/apis/externaldata/unversioned"
 	"github.com/open-policy-agent/frameworks/constraint/pkg/externaldata"
+	"github.com/open-policy-agent/gatekeeper/v3/pkg/expansion"
 	"github.com/open-policy-agent/gatekeeper/v3/pkg/mutation/mutators/assign"
 	"github.com/open-policy-agent/gatekeeper/v3/pkg/mutation/mutators/assignimage"
 	"github.com/open-policy-agent/gatekeeper/v3/pkg/mutation/mutators/assignmeta"
@@ -31,18 +32,23 @@ var admissionChecks = map[schema.GroupKind]func(schema.Object) []schema.Problem{
 		"caBundle", []validPart{{schema.Path{"spec", "url"}, "https://provider"}, {schema.Path{"spec", "timeout"}, int64(1)}}),
 }
 
-// expansionProblems restates the fields that the webhook needs, whose own error names no place.
-func expansionProblems(expansion schema.Object) []schema.Problem {
+var admitExpansion = admit(expansion.ValidateTemplate, "generatedGVK", nil)
+
+// expansionProblems first restates the fields that the webhook needs, as its own error names no place.
+func expansionProblems(template schema.Object) []schema.Problem {
 	var problems []schema.Problem
 	for _, key := range []string{"applyTo", "templateSource", "generatedGVK"} {
 		at := schema.Path{"spec", key}
-		if value := schema.Get[any](expansion, at...); value == nil {
+		if value := schema.Get[any](template, at...); value == nil {
 			problems = append(problems, schema.MissingField(at))
 		} else if gotemplate.IsEmpty(value) {
 			problems = append(problems, schema.Errorf(schema.CodeInvalidValue, at, "%s must not be empty", key))
 		}
 	}
-	return problems
+	if problems != nil {
+		return problems
+	}
+	return admitExpansion(template)
 }
 
 // A validPart is a value that the webhook accepts at a path.
