@@ -39,3 +39,6 @@ func FindRoot(path, opened string) Root {
 
 // Within reports whether path is folder or lies below it.
 func Within(folder, path string) bool { return files.Within(folder, path) }
+
+// Deleted returns the files and folders in the workspace that git's HEAD has, and the disk has not.
+func (r Root) Deleted() []string { return files.Deleted(r.Folder) }

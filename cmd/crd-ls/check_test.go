@@ -279,6 +279,19 @@ func TestChangedFilesMayBeOfAnySort(t *testing.T) {
 	}
 }
 
+func TestWhatIsDeletedSinceTheLastCommitCountsAsChanged(t *testing.T) {
+	tree{
+		"README.md": "", "bad.yaml": badConfigMap, "old/a.yaml": goodConfigMap,
+		"app/kustomization.yaml": "configMapGenerator: [{name: a, envs: [a.env]}]\n", "app/a.env": "a=1\n",
+	}.enter(t)
+	commit(t)
+	expectFindings(t, "", "--changed README.md")
+	git(t, "rm -q app/a.env")
+	expectFindings(t, "", "--changed README.md", "app/kustomization.yaml:1 error missing-file")
+	git(t, "rm -qr old")
+	expectLine(t, "check --changed README.md", exitFindings, "bad.yaml:")
+}
+
 func TestSchemasInTheRootLeaveItToBeChecked(t *testing.T) {
 	tree{"crd.yaml": sizedWidgetCRD, "widget.yaml": badWidget}.enter(t)
 	if status, output, _ := runLine(t, "", "check --schemas ."); status != exitFindings || !strings.Contains(output, "widget.yaml:") {
