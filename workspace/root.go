@@ -40,5 +40,6 @@ func FindRoot(path, opened string) Root {
 // Within reports whether path is folder or lies below it.
 func Within(folder, path string) bool { return files.Within(folder, path) }
 
-// Deleted returns the files and folders in the workspace that git's HEAD has, and the disk has not.
-func (r Root) Deleted() []string { return files.Deleted(r.Folder) }
+// Deleted returns the files that git's HEAD has and the disk has not, in the repository whose top folder is given.
+// The path of a submodule ends in a separator.
+func Deleted(top string) []string { return files.Deleted(top) }

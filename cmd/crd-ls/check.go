@@ -36,7 +36,7 @@ Exit status: 0 no error, 1 at least one error, 2 the check could not be done.`,
 	verbose := command.Flags().BoolP("verbose", "v", false, "list infos too, not only count them")
 	known := newBaselines(command)
 	noCache := command.Flags().Bool("no-cache", false, "neither use nor keep the results of other runs")
-	changed := command.Flags().Bool("changed", false, "the paths are changed files of any sort: check the manifests among them, and what is built from them")
+	changed := command.Flags().Bool("changed", false, "the paths are changed files of any sort: check the manifests among them, and what is built from them; files deleted since the last commit count too")
 	fix := command.Flags().Bool("fix", false, "first apply the fixes that are certain, and list them on standard error")
 	command.RunE = func(command *cobra.Command, args []string) error {
 		style := report.Style{Verbose: *verbose, Colour: takesEscapes(command.OutOrStdout()) && os.Getenv("NO_COLOR") == ""}

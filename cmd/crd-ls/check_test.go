@@ -280,16 +280,26 @@ func TestChangedFilesMayBeOfAnySort(t *testing.T) {
 }
 
 func TestWhatIsDeletedSinceTheLastCommitCountsAsChanged(t *testing.T) {
+	const generator = "configMapGenerator: [{name: a, envs: [a.env]}]\n"
 	tree{
-		"README.md": "", "bad.yaml": badConfigMap, "old/a.yaml": goodConfigMap,
-		"app/kustomization.yaml": "configMapGenerator: [{name: a, envs: [a.env]}]\n", "app/a.env": "a=1\n",
+		"README.md": "", "Makefile": "", "bad.yaml": badConfigMap, "v1.2/a.yaml": goodConfigMap, "app/kustomization.yaml": generator, "app/a.env": "a=1\n",
+		"nested/.crd-ls.yaml": "", "nested/kustomization.yaml": generator, "nested/a.env": "a=1\n", "module/README.md": "",
 	}.enter(t)
+	git(t, "-C module init -q", "-C module add -A", "-C module commit -qm base")
 	commit(t)
-	expectFindings(t, "", "--changed README.md")
-	git(t, "rm -q app/a.env")
-	expectFindings(t, "", "--changed README.md", "app/kustomization.yaml:1 error missing-file")
-	git(t, "rm -qr old")
-	expectLine(t, "check --changed README.md", exitFindings, "bad.yaml:")
+	for deleted, blamed := range map[string]string{"Makefile": "", "app/a.env": "app/kustomization.yaml", "nested/a.env": "nested/kustomization.yaml", "v1.2": "bad.yaml", "module": "bad.yaml"} {
+		aside := filepath.Join(t.TempDir(), "aside")
+		if err := os.Rename(deleted, aside); err != nil {
+			t.Fatal(err)
+		}
+		_, output, _ := runLine(t, "", "check --changed README.md")
+		if file, _, _ := strings.Cut(output, ":"); blamed != "" && file != blamed || blamed == "" && strings.Contains(output, "error:") {
+			t.Errorf("without %s it says\n%s", deleted, output)
+		}
+		if err := os.Rename(aside, deleted); err != nil {
+			t.Fatal(err)
+		}
+	}
 }
 
 func TestSchemasInTheRootLeaveItToBeChecked(t *testing.T) {

@@ -56,6 +56,9 @@ func openTargets(command *cobra.Command, flags *settingFlags, args []string, opt
 	if err != nil {
 		return nil, err
 	}
+	if options.changed {
+		requests = withDeleted(requests)
+	}
 	var targets []target
 	for i := 0; i < len(requests); i++ {
 		r := requests[i]
@@ -63,9 +66,7 @@ func openTargets(command *cobra.Command, flags *settingFlags, args []string, opt
 		if err != nil {
 			return nil, err
 		}
-		if options.changed {
-			r.addDeleted()
-		} else {
+		if !options.changed {
 			w.Include(r.named...)
 		}
 		var entry *cache.Entry
@@ -123,26 +124,6 @@ func groupByRoot(command *cobra.Command, args []string, mayBeGone bool) ([]*requ
 		requests = addRequest(requests, root, path)
 	}
 	return requests, nil
-}
-
-// mayBreakAnything reports whether a change is to the settings, or has deleted a manifest or a folder, whose users can no longer be found.
-func mayBreakAnything(path string, isGone bool) bool {
-	return filepath.Base(path) == config.FileName || isGone && slices.Contains([]string{".yaml", ".yml", ".json", ""}, filepath.Ext(path))
-}
-
-// addDeleted counts what has been deleted since the last commit as changed, as pre-commit names no such file.
-func (r *request) addDeleted() {
-	if r.root.Shallow || slices.Contains(r.named, r.root.Folder) {
-		return
-	}
-	for _, path := range r.root.Deleted() {
-		if mayBreakAnything(path, true) {
-			path = r.root.Folder
-		}
-		if !slices.Contains(r.named, path) {
-			r.named = append(r.named, path)
-		}
-	}
 }
 
 func requestFor(requests []*request, root workspace.Root) *request {

@@ -25,7 +25,7 @@ func (g *graph) build() (*schema.CRD, error) {
 	template := crd.Defaulted(g.stored, g.template)
 	spec, _ := json.Marshal(template["spec"]) // it came from JSON
 	var key any = sha256.Sum256(spec)
-	// A verdict holds only while the resources have the same kinds. Those are nested, as a slice cannot be a key.
+	// A verdict holds only while the resources have the same kinds. The key is made of nested pairs, as a slice cannot be one.
 	for _, r := range g.resources {
 		key = [2]any{key, weak.Make(r.kind)}
 	}

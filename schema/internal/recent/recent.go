@@ -7,13 +7,13 @@ import (
 	"k8s.io/utils/lru"
 )
 
-// Results are a bounded number of them.
+// Results is a cache that drops the least recently used.
 type Results struct {
 	mu    sync.Mutex // makes a look-up and its insertion one step
 	byKey *lru.Cache
 }
 
-// New returns room for some results.
+// New returns a cache of at most size results.
 func New(size int) *Results { return &Results{byKey: lru.New(size)} }
 
 // Once returns a function that gives the result for a comparable key. The work is done on first use, and concurrent callers share it.

@@ -1,8 +1,6 @@
 package files
 
 import (
-	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,27 +10,27 @@ import (
 	"github.com/crd-ls/crd-ls/workspace/internal/git"
 )
 
-// Deleted returns the files below a root that HEAD has and the disk has not, or their folder if that is gone too.
-// It has none outside git, before the first commit, and in a sparse checkout, which lacks files on purpose.
-func Deleted(root string) (deleted []string) {
-	head, sparse, err := NewSource(Options{Root: root, Base: "HEAD"}).State().findCommit()
+// Deleted returns the files that HEAD has and the disk has not, in the repository whose top folder is given. The path of a submodule
+// ends in a separator. There are none before the first commit, in a repository that cannot be read, and in a sparse checkout.
+func Deleted(top string) (deleted []string) {
+	head, sparse, err := NewSource(Options{Root: top, Base: "HEAD"}).State().findCommit()
 	if err != nil || sparse != nil {
 		return nil
 	}
 	defer head.Release()
 	var visit func(path string, e git.Entry)
 	visit = func(path string, e git.Entry) {
-		if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) && e.Mode != filemode.Submodule {
-			deleted = append(deleted, path)
-			return
-		}
 		entries, _ := head.entries(e) // a partial clone may lack them
 		for name, below := range entries {
 			visit(filepath.Join(path, name), below)
 		}
+		if _, err := os.Lstat(path); err != nil && e.Mode == filemode.Submodule {
+			deleted = append(deleted, path+string(filepath.Separator))
+		} else if err != nil && e.Mode != filemode.Dir {
+			deleted = append(deleted, path)
+		}
 	}
-	top, _, _ := head.find(root)
-	visit(root, top)
+	visit(top, git.Entry{Mode: filemode.Dir, Hash: head.tree})
 	slices.Sort(deleted)
 	return deleted
 }

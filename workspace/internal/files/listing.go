@@ -40,7 +40,7 @@ func (a *area) meets(path string) bool { return a.holds(path) || a.above[path] }
 
 // areaOf returns where the last listing may be out of date, once some paths have changed. That is nil if it may be anywhere.
 func (s *Source) areaOf(touched []string) *area {
-	for path, stamp := range s.listing.Consulted { // the user's own are not watched
+	for path, stamp := range s.listing.Consulted { // the user's global git config and ignore file are not watched
 		if slices.Contains(touched, path) || stamp != stampAt(path) {
 			return nil
 		}

@@ -86,3 +86,19 @@ func lookUp(wanted document.Identity, members []*member) []*member {
 	}
 	return named
 }
+
+// looksUpTwice reports whether two steps of one visit ask for a name that is in a text.
+func (p *part) looksUpTwice(text string) bool {
+	for v := range p.visits {
+		isLookedUp := map[string]bool{}
+		for _, e := range v.entries {
+			for _, wanted := range e.lookups() {
+				if isLookedUp[wanted.Name] && strings.Contains(text, wanted.Name) {
+					return true
+				}
+				isLookedUp[wanted.Name] = true
+			}
+		}
+	}
+	return false
+}

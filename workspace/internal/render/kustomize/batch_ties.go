@@ -118,7 +118,7 @@ func newTieIndex(t *visitTree) *tieIndex {
 		isMovedTo[known.Namespace] = isMovedTo[known.Namespace] || known.Namespace != known.FirstNamespace
 	}
 	// In kustomize's filterMapCandidatesByNamespace, a reference with a namespace finds an object that was moved there only if
-	// no object at all has begun there. One object for each pair of first and last namespace is enough to tell that.
+	// no object at all was written there. One object for each pair of first and last namespace is enough to tell that.
 	hasPair := map[[2]string]bool{}
 	for _, m := range t.members {
 		first, last := index.ties[m].FirstNamespace, index.ties[m].Namespace

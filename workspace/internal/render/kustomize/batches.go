@@ -75,6 +75,8 @@ func (s stage) buildInBatches(c *query.Ctx) (outcome, error) {
 		if i := slices.IndexFunc(d.batches, func(b *batch) bool { return b.reply.Failure != "" }); i >= 0 {
 			if failing, err := d.confirm(c, d.batches[i]); err != nil {
 				return outcome{}, err
+			} else if failing != nil && isBadReference(failing.reply.Failure) { // more objects can change which ones it may mean
+				return outcome{}, errIndivisible
 			} else if failing != nil {
 				return outcome{failing.reply, failing.filesAt}, nil
 			}
@@ -126,7 +128,7 @@ func (d *division) run(c *query.Ctx, batches []*batch) error {
 	return cmp.Or(append(errs, c.Context().Err())...)
 }
 
-// confirm returns a batch whose failure the whole build has too. Or it returns nil, having found objects that all batches need.
+// confirm returns a batch whose failure no other batch mends. Or it returns nil, having found objects that all batches need.
 func (d *division) confirm(c *query.Ctx, failing *batch) (*batch, error) {
 	// bare has the kustomizations of the failing batch, with only the objects that they look up.
 	bare := &batch{part: d.newPart()}
@@ -135,7 +137,7 @@ func (d *division) confirm(c *query.Ctx, failing *batch) (*batch, error) {
 		bare.enter(v)
 	}
 	if err := d.run(c, []*batch{bare}); err != nil || bare.reply.Failure == "" {
-		return failing, err // the steps find all that they look up, so more objects would not help
+		return failing, err // the steps find all that they look up
 	}
 	// A step may look for an object that has got its name during the build. Then adding one of the batches to bare gets it further.
 	var trials []*batch
@@ -149,15 +151,18 @@ func (d *division) confirm(c *query.Ctx, failing *batch) (*batch, error) {
 	if err := d.run(c, trials); err != nil {
 		return nil, err
 	}
-	// The same objects can fail in another way, as kustomize updates references in no fixed order.
+	// Only a larger one is progress: the same objects can fail in another way, as kustomize updates references in no fixed order.
 	i := slices.IndexFunc(trials, func(trial *batch) bool {
 		return !trial.reply.failsAs(bare.reply) && trial.size() > bare.size()
 	})
-	if i < 0 {
-		return bare, nil
+	switch {
+	case i >= 0:
+		d.common.add(trials[i].part)
+		return nil, nil
+	case bare.looksUpTwice(bare.reply.Failure): // a trial may have got past the first step, and failed alike at the second
+		return nil, errIndivisible
 	}
-	d.common.add(trials[i].part)
-	return nil, nil
+	return bare, nil
 }
 
 // noteBuilt gives each member what its own batch has made of it.

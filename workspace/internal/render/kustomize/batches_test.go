@@ -31,14 +31,16 @@ func planOf(t *testing.T, content tree) (*query.Ctx, *Plan) {
 	return c, p
 }
 
-// compareWithWhole builds in batches too, and returns the whole build.
+// compareWithWhole builds in batches too, and returns the whole build. Batches may leave a failure to that.
 func compareWithWhole(t *testing.T, content tree) buildReply {
 	t.Helper()
 	c, p := planOf(t, content)
 	s := p.upTo(len(p.steps))
 	whole, wholeErr := p.run(c, s.files(), withObjects)
 	result, err := s.buildInBatches(c)
-	if err := errors.Join(wholeErr, err); err != nil {
+	if errors.Is(err, errIndivisible) && whole.Failure != "" {
+		return whole
+	} else if err := errors.Join(wholeErr, err); err != nil {
 		t.Fatalf("%v: %s", err, content[app])
 	}
 	lines := func(reply buildReply) (lines []string) {
@@ -222,6 +224,30 @@ func TestAFailureInOneUseOfABaseIsToldFromThatInAnother(t *testing.T) {
 	}
 }
 
+func TestAFailureThatOnlyABatchHasIsNotReported(t *testing.T) {
+	smallBatches(t, 3)
+	const patch = "{patch: '{apiVersion: v1, kind: ConfigMap, metadata: {name: new}, %s}'}"
+	for name, content := range map[string]tree{
+		"two steps look up one name": {
+			"app/all.yaml": configMaps(30),
+			app:            fmt.Sprintf("{resources: [all.yaml], patches: [%s, "+patch+", %s, "+patch+"]}", renaming("c5", "new"), "$patch: delete", renaming("c25", "new"), "data: {b: c}"),
+		},
+		"an unrelated object settles a reference": {
+			"base/a.yaml": object("ServiceAccount", "metadata: {name: sa}"), "base/kustomization.yaml": "resources: [a.yaml]",
+			"a/kustomization.yaml": "{resources: [../base], namePrefix: a-}", "b/kustomization.yaml": "{resources: [../base], namePrefix: b-}",
+			"both/kustomization.yaml": "{resources: [../a, ../b], transformers: ['{apiVersion: builtin, kind: NamespaceTransformer, metadata: {name: t, namespace: prod}}']}",
+			"app/all.yaml": object("ClusterRoleBinding", "metadata: {name: a}, subjects: [{kind: ServiceAccount, name: sa, namespace: prod}]") +
+				configMaps(30) + object("Secret", "metadata: {name: other, namespace: prod}"),
+			app: "{resources: [../both, all.yaml], namePrefix: p-}",
+		},
+	} {
+		c, p := planOf(t, content)
+		if output := p.Build(c); len(output.Faults) > 0 || len(output.Objects) < 29 {
+			t.Errorf("where %s it has %d objects, and %v", name, len(output.Objects), output.Faults)
+		}
+	}
+}
+
 func TestACollisionCountsThoughBothAreDeleted(t *testing.T) {
 	smallBatches(t, 3)
 	whole := compareWithWhole(t, tree{
@@ -268,7 +294,11 @@ func TestUsualOverlaysAreDivided(t *testing.T) {
 		"a plugin":               flat("transformers: ['{apiVersion: builtin, kind: SuffixTransformer, metadata: {name: t}, suffix: -t, fieldSpecs: [{path: metadata/name}]}']"),
 		"a failure":              flat("patches: [{patch: '{apiVersion: v1, kind: ConfigMap, metadata: {name: absent}}'}]"),
 	} {
-		t.Run(name, func(t *testing.T) { compareWithWhole(t, content) })
+		c, p := planOf(t, content)
+		if _, err := p.upTo(len(p.steps)).buildInBatches(c); err != nil {
+			t.Errorf("%s: %v", name, err)
+		}
+		compareWithWhole(t, content)
 	}
 }
 

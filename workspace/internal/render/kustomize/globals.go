@@ -30,7 +30,7 @@ var historyKeys = []string{konfig.ConfigAnnoDomain + "/previousKinds", konfig.Co
 
 var silenceLog = sync.OnceFunc(func() { log.SetOutput(logFilter{log.Writer()}) })
 
-// A logFilter drops what kustomize writes to the standard logger, and texts its log.Fatal into a panic,
+// A logFilter drops what kustomize writes to the standard logger, and turns its log.Fatal into a panic,
 // which spoils only that build.
 type logFilter struct{ next io.Writer }
 

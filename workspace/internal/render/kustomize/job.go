@@ -25,7 +25,7 @@ type buildRequest struct {
 	Detail     detail
 }
 
-// A detail is how much a build tells at least. Each has all of those before it.
+// A detail selects what a reply includes. Each has all of those before it.
 type detail int
 
 const (
@@ -36,12 +36,12 @@ const (
 
 type buildReply struct {
 	Objects []builtObject
-	// Failure is the cause, if the build failed, and Way tells in which use of which folder.
-	Failure, Way string
+	// Failure is the cause, if the build failed, and FolderChain the kustomizations that led to it.
+	Failure, FolderChain string
 }
 
 func (r buildReply) failsAs(other buildReply) bool {
-	return r.Failure == other.Failure && r.Way == other.Way
+	return r.Failure == other.Failure && r.FolderChain == other.FolderChain
 }
 
 type builtObject struct {
@@ -69,7 +69,7 @@ func runKustomize(request buildRequest) (reply buildReply) {
 		}
 	})
 	if err := errors.Join(err, panicked); err != nil {
-		return buildReply{Failure: causeOf(err), Way: wayTo(err)}
+		return buildReply{Failure: causeOf(err), FolderChain: folderChainOf(err)}
 	}
 	for _, r := range built {
 		reply.Objects = append(reply.Objects, encode(r, request.Detail))

@@ -8,7 +8,7 @@ import (
 // Options say how a folder is built. Flux and Argo CD have their own.
 type Options struct {
 	Dir string
-	// Unrestricted texts the load restrictor off, whatever the settings say.
+	// Unrestricted turns the load restrictor off, whatever the settings say.
 	Unrestricted bool
 	// MayBeEmpty accepts a kustomization that says nothing, and Decrypts that SOPS has encrypted a patch.
 	MayBeEmpty, Decrypts bool

@@ -45,12 +45,16 @@ func causeOf(err error) string {
 	return notUTF8.ReplaceAllString(text, "a line is not UTF-8; save the file as UTF-8")
 }
 
-// wayTo returns the folders through which kustomize came to an error.
-func wayTo(err error) string { return strings.Join(folderOnWay.FindAllString(err.Error(), -1), "\n") }
+// folderChainOf returns the folders through which kustomize came to an error.
+func folderChainOf(err error) string {
+	return strings.Join(folderOnWay.FindAllString(err.Error(), -1), "\n")
+}
 
 func isMissingWorkload(cause string) bool {
 	return strings.Contains(cause, "does not match a config with the following GVK")
 }
+
+func isBadReference(cause string) bool { return strings.Contains(cause, "updating name reference") }
 
 func isRepeatedObject(cause string) bool { return strings.Contains(cause, "already registered id") }
 

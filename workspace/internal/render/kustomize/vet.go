@@ -152,7 +152,7 @@ func (st *step) leaveOut(at schema.Path, adds bool, format string, args ...any) 
 	st.folder.gaps = append(st.folder.gaps, gap{at: at, reason: fmt.Sprintf(format, args...), adds: adds})
 }
 
-// vet texts the lists of a kustomization into steps that name only local files that exist.
+// vet turns the lists of a kustomization into steps that name only local files that exist.
 func vet(c *query.Ctx, f *folder) {
 	references := referencesIn(f.spec, kustomizationSites)
 	steps := map[string]*step{}
