@@ -51,7 +51,7 @@ func TestAgreesWithAPIServer(t *testing.T) {
 			response, err := server.Do(http.MethodPost, url+"?dryRun=All&fieldValidation=Strict", c.object)
 			if err != nil {
 				// The server drops the connection when its validation panics.
-				get(t, server, "/version", &version)
+				get(t, server, "/version", new(any))
 				t.Logf("left out: no verdict on %v %v: %v", object["kind"], c.changes, err)
 				continue
 			}

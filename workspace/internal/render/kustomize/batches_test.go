@@ -292,11 +292,15 @@ func TestUsualOverlaysAreDivided(t *testing.T) {
 		"all are renamed":        flat("replacements: [{source: {kind: Secret}, targets: [{select: {kind: ConfigMap}, options: {delimiter: '-', index: -1}}]}]"),
 		"a var":                  flat("vars: [{name: V, objref: {apiVersion: v1, kind: Secret, name: s}}]"),
 		"a plugin":               flat("transformers: ['{apiVersion: builtin, kind: SuffixTransformer, metadata: {name: t}, suffix: -t, fieldSpecs: [{path: metadata/name}]}']"),
-		"a failure":              flat("patches: [{patch: '{apiVersion: v1, kind: ConfigMap, metadata: {name: absent}}'}]"),
+		"a chart": {
+			"app/charts/a/Chart.yaml": "{apiVersion: v2, name: a, version: 1.0.0}", "app/charts/a/templates/all.yaml": podUsing("web", "c99") + configMaps(100),
+			app: "{namePrefix: p-, helmCharts: [{name: a}]}",
+		},
+		"a failure": flat("patches: [{patch: '{apiVersion: v1, kind: ConfigMap, metadata: {name: absent}}'}]"),
 	} {
 		c, p := planOf(t, content)
-		if _, err := p.upTo(len(p.steps)).buildInBatches(c); err != nil {
-			t.Errorf("%s: %v", name, err)
+		if _, err := p.upTo(len(p.steps)).buildInBatches(c); err != nil || p.objects < 100 {
+			t.Errorf("%s, with %d objects: %v", name, p.objects, err)
 		}
 		compareWithWhole(t, content)
 	}
