@@ -2,6 +2,7 @@ package kustomize
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -97,20 +98,20 @@ func (t *visitTree) knownTies(m *member) ties {
 // A tieIndex finds the members that affect one.
 type tieIndex struct {
 	ties map[*member]ties
-	// byValue has each member under its names, and some under their first namespaces.
-	byValue map[string][]*member
+	// byValue has each member under its names, and some under their first namespaces; and below that, under its last namespace.
+	byValue map[string]map[string][]*member
 	// local may be local configuration, which is referred to and then dropped. Their names are not known, so they affect all near them.
 	local []*member
 }
 
 func newTieIndex(t *visitTree) *tieIndex {
-	index := &tieIndex{ties: map[*member]ties{}, byValue: map[string][]*member{}}
+	index := &tieIndex{ties: map[*member]ties{}, byValue: map[string]map[string][]*member{}}
 	isMovedTo := map[string]bool{}
 	for _, m := range t.members {
 		known := t.knownTies(m)
 		index.ties[m] = known
 		for _, name := range distinct(known.Names) {
-			index.byValue[name] = append(index.byValue[name], m)
+			index.add(name, m)
 		}
 		if m.isDropped && t.hasLocalConfig {
 			index.local = append(index.local, m)
@@ -123,36 +124,54 @@ func newTieIndex(t *visitTree) *tieIndex {
 	for _, m := range t.members {
 		first, last := index.ties[m].FirstNamespace, index.ties[m].Namespace
 		if pair := [2]string{first, last}; first != "" && (isMovedTo[first] || isMovedTo[""]) && !hasPair[pair] {
-			hasPair[pair], index.byValue[first] = true, append(index.byValue[first], m)
+			hasPair[pair] = true
+			index.add(first, m)
 		}
 	}
 	return index
 }
 
+func (index *tieIndex) add(value string, m *member) {
+	if index.byValue[value] == nil {
+		index.byValue[value] = map[string][]*member{}
+	}
+	namespace := index.ties[m].Namespace
+	index.byValue[value][namespace] = append(index.byValue[value][namespace], m)
+}
+
+// find returns the members under a value that are in some namespaces, or in any if those are nil.
+func (index *tieIndex) find(value string, namespaces []string) (found []*member) {
+	byNamespace := index.byValue[value]
+	if byNamespace == nil {
+		return nil
+	} else if namespaces == nil {
+		return slices.Concat(slices.Collect(maps.Values(byNamespace))...)
+	}
+	for _, namespace := range namespaces {
+		found = append(found, byNamespace[namespace]...)
+	}
+	return found
+}
+
 func (index *tieIndex) affecting(m *member) (found []*member) {
 	own := index.ties[m]
-	reaches := func(other *member) bool {
-		namespace := index.ties[other].Namespace
-		_, isNamed := slices.BinarySearch(own.Values, namespace) // as the subjects of a RoleBinding are
-		return isNamed || namespace == own.Namespace || namespace == "" || own.Namespace == ""
+	var reached []string
+	if own.Namespace != "" { // any value may name another namespace, as the subjects of a RoleBinding do
+		reached = distinct([]string{"", own.Namespace}, own.Values)
 	}
 	values := slices.Concat(own.Names, own.Values)
 	for _, value := range own.Values { // a reference that has been updated may have been any of its object's names
-		for _, other := range index.byValue[value] {
-			if names := index.ties[other].Names; value == names[len(names)-1] && reaches(other) {
+		for _, other := range index.find(value, reached) {
+			if names := index.ties[other].Names; value == names[len(names)-1] {
 				values = append(values, names...)
 			}
 		}
 	}
 	for _, value := range distinct(values) {
-		for _, other := range index.byValue[value] {
-			if reaches(other) {
-				found = append(found, other)
-			}
-		}
+		found = append(found, index.find(value, reached)...)
 	}
 	for _, other := range index.local {
-		if reaches(other) || other.guessed.Namespace == m.guessed.Namespace {
+		if reached == nil || slices.Contains(reached, index.ties[other].Namespace) || other.guessed.Namespace == m.guessed.Namespace {
 			found = append(found, other)
 		}
 	}
