@@ -12,13 +12,9 @@ import (
 
 // findNeeds guesses the members that the steps of a visit fail without. A miss costs only time: see [division.confirm].
 func (t *visitTree) findNeeds(v *visit) {
-	scope := v
-	for scope.folder.component && scope.parent != nil { // it works on what its parent has
-		scope = scope.parent
-	}
 	for _, e := range v.entries {
 		for _, wanted := range e.lookups() {
-			found := append(lookUp(wanted, scope.members), e.members...) // a generator that merges comes with what it merges into
+			found := append(lookUp(wanted, v.scope().members), e.members...) // a generator that merges comes with what it merges into
 			if v.needs = append(v.needs, found...); e.at[0] == "vars" {
 				t.varSources = append(t.varSources, found...)
 			}

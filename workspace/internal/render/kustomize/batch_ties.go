@@ -170,6 +170,10 @@ func (index *tieIndex) affecting(m *member) (found []*member) {
 	for _, value := range distinct(values) {
 		found = append(found, index.find(value, reached)...)
 	}
+	if m.generator != nil { // it also collides with an object that has left its namespace since
+		isElsewhere := func(other *member) bool { return !other.visit.isWithin(m.visit.scope()) }
+		found = append(found, slices.DeleteFunc(index.find(m.written.Name, nil), isElsewhere)...)
+	}
 	for _, other := range index.local {
 		if reached == nil || slices.Contains(reached, index.ties[other].Namespace) || other.guessed.Namespace == m.guessed.Namespace {
 			found = append(found, other)

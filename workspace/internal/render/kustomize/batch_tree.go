@@ -38,6 +38,18 @@ type visit struct {
 	needs []*member
 }
 
+// scope returns the visit whose members the steps of v work on. A Component works on what its parent has.
+func (v *visit) scope() *visit {
+	if v.folder.component && v.parent != nil {
+		return v.parent.scope()
+	}
+	return v
+}
+
+func (v *visit) isWithin(outer *visit) bool {
+	return v != nil && (v == outer || v.parent.isWithin(outer))
+}
+
 // An entry is a step of a visit, and what that brings in.
 type entry struct {
 	*step

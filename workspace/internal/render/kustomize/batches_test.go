@@ -260,6 +260,17 @@ func TestACollisionCountsThoughBothAreDeleted(t *testing.T) {
 	}
 }
 
+func TestAGeneratorCollidesWithWhatHasLeftItsNamespace(t *testing.T) {
+	smallBatches(t, 3)
+	whole := compareWithWhole(t, tree{
+		"base/all.yaml": configMaps(9), "base/kustomization.yaml": "{resources: [all.yaml], namespace: base}",
+		app: "{resources: [../base], configMapGenerator: [{name: c1}]}",
+	})
+	if !strings.Contains(whole.Failure, "exists") {
+		t.Errorf("the failure is %q", whole.Failure)
+	}
+}
+
 func TestCopiedAnnotationsHaveNoOrigin(t *testing.T) {
 	c, p := planOf(t, tree{
 		"app/a.yaml": object("Secret", "metadata: {name: a, annotations: {b: c}}"),
