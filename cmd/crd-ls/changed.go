@@ -12,7 +12,12 @@ import (
 
 // mayBreakAnything reports whether a change is to the settings, or has deleted a manifest or a folder, whose users can no longer be found.
 func mayBreakAnything(path string, isGone bool) bool {
-	return filepath.Base(path) == config.FileName || isGone && slices.Contains([]string{".yaml", ".yml", ".json", ""}, filepath.Ext(path))
+	mayBeFolder := filepath.Ext(path) == ""
+	return filepath.Base(path) == config.FileName || isGone && (mayBeFolder || mayBeManifest(path))
+}
+
+func mayBeManifest(path string) bool {
+	return slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(path))
 }
 
 // withDeleted counts the files that are gone since the last commit as changed, as pre-commit names none of them.
@@ -31,7 +36,7 @@ func withDeleted(requests []*request) []*request {
 				continue
 			}
 			isSubmodule := os.IsPathSeparator(path[len(path)-1])
-			if isSubmodule || filepath.Ext(path) != "" && mayBreakAnything(path, true) {
+			if isSubmodule || mayBeManifest(path) {
 				path, isWhole[root] = root.Folder, true
 			}
 			requests = addRequest(requests, root, path)

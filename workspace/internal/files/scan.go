@@ -27,7 +27,7 @@ func (s *Source) Scan(ctx context.Context, touched ...string) (changed bool) {
 	return s.scan(ctx, touched, false)
 }
 
-// If the touched paths are all that has changed, scan looks at only those, and at symbolic links.
+// scan looks at only the touched paths and at symbolic links, if those paths are all that has changed.
 func (s *Source) scan(ctx context.Context, touched []string, areAll bool) (changed bool) {
 	s.scanning.Lock()
 	defer s.scanning.Unlock()

@@ -50,9 +50,12 @@ func (st *step) lookups() (wanted []document.Identity) {
 			add(value)
 		}
 	})
+	if schema.Get[schema.Object](st.item, "target") != nil {
+		return wanted
+	}
 	for _, patch := range st.patches {
 		for _, node := range readNodes(patch.text) {
-			if id := document.IdentityOf(valueOf(node.YNode())); id.Name != "" && schema.Get[schema.Object](st.item, "target") == nil {
+			if id := document.IdentityOf(valueOf(node.YNode())); id.Name != "" {
 				wanted = append(wanted, id)
 			}
 		}
